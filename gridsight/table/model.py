@@ -1,0 +1,149 @@
+"""`Table` and `Document`: what every reader produces and everything else consumes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+Position = tuple[int, int]
+
+
+class Box(NamedTuple):
+    """Pixels of the source image, from its top-left corner."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class Span(NamedTuple):
+    """A merged region, placed by its top-left corner."""
+
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+
+    def positions(self) -> Iterator[Position]:
+        for row in range(self.row, self.row + self.row_span):
+            for column in range(self.column, self.column + self.column_span):
+                yield row, column
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell placed by its top-left corner, counting from 1 with headers included."""
+
+    text: str
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    box: Box | None = None
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Immutable columns of text, header rows included. Rows and columns count from 1.
+
+    A merged cell's text is repeated in every position that it covers. `boxes` and `confidence`
+    are keyed by each cell's top-left position, and are empty unless the table came from pixels.
+    """
+
+    columns: tuple[pa.Array, ...]
+    header_rows: int = 1
+    spans: tuple[Span, ...] = ()
+    title: str = ""
+    boxes: Mapping[Position, Box] = field(default_factory=dict, compare=False, repr=False)
+    confidence: Mapping[Position, float] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[str]], header_rows: int = 1, title: str = "") -> Table:
+        """Short rows are padded with empty cells."""
+        width = max(map(len, rows), default=0)
+        columns = (_text_array([row[i] if i < len(row) else "" for row in rows]) for i in range(width))
+        return cls(tuple(columns), min(header_rows, len(rows)), title=title)
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[Cell], header_rows: int = 1, title: str = "") -> Table:
+        """Cells must not overlap. Positions that none covers are empty."""
+        placed = {Span(c.row, c.column, c.row_span, c.column_span): c for c in cells}
+        height = max((s.row + s.row_span - 1 for s in placed), default=0)
+        width = max((s.column + s.column_span - 1 for s in placed), default=0)
+        columns = [[""] * height for _ in range(width)]
+        for span, cell in placed.items():
+            for row, column in span.positions():
+                columns[column - 1][row - 1] = cell.text
+        return cls(
+            tuple(map(_text_array, columns)),
+            min(header_rows, height),
+            tuple(sorted(s for s in placed if s.row_span * s.column_span > 1)),
+            title,
+            {(c.row, c.column): c.box for c in placed.values() if c.box},
+            {(c.row, c.column): c.confidence for c in placed.values() if c.confidence is not None},
+        )
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def rows(self) -> list[list[str]]:
+        """All text, row by row. This builds an object per cell, so prefer `columns` for big tables."""
+        return [list(row) for row in zip(*(column.to_pylist() for column in self.columns), strict=True)]
+
+    def cell(self, row: int, column: int) -> Cell:
+        """The cell that covers this position."""
+        if not (1 <= row <= self.height and 1 <= column <= self.width):
+            raise IndexError(
+                f"There is no cell at row {row}, column {column}: "
+                f"the table has {self.height} rows and {self.width} columns."
+            )
+        return self._view(self.columns[column - 1][row - 1].as_py(), row, column)
+
+    def cells(self) -> Iterator[Cell]:
+        """Each cell once, in reading order."""
+        for row, texts in enumerate(self.rows(), 1):
+            for column, text in enumerate(texts, 1):
+                cell = self._view(text, row, column)
+                if (cell.row, cell.column) == (row, column):
+                    yield cell
+
+    @cached_property
+    def _span_at(self) -> dict[Position, Span]:
+        return {position: span for span in self.spans for position in span.positions()}
+
+    def _view(self, text: str, row: int, column: int) -> Cell:
+        span = self._span_at.get((row, column)) or Span(row, column, 1, 1)
+        corner = span.row, span.column
+        return Cell(text, *span, box=self.boxes.get(corner), confidence=self.confidence.get(corner))
+
+
+@dataclass(frozen=True)
+class Document:
+    """The tables of one file, in order, and the text around them."""
+
+    tables: tuple[Table, ...]
+    text: str = ""
+    name: str = ""
+    #: What the user should know about the reading, one line each.
+    notes: tuple[str, ...] = ()
+
+
+def _text_array(texts: Sequence[str]) -> pa.Array:
+    # pa.array() imports pandas, which would double the start-up time of `gridsight read`.
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    return pa.LargeStringArray.from_buffers(
+        len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    )
