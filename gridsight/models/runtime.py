@@ -1,0 +1,40 @@
+"""The one place that imports ONNX Runtime, so that its telemetry is always off."""
+
+from __future__ import annotations
+
+import math
+import os
+from pathlib import Path
+
+# Read once, when the library loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+from onnxruntime import InferenceSession
+
+__all__ = ["InferenceSession", "available_cpus", "open_session"]
+
+onnxruntime.disable_telemetry_events()
+
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_ERRORS_ONLY = 3
+
+
+def available_cpus() -> int:
+    """The CPUs that this process may use: a container often sees more than it is given."""
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if _CPU_QUOTA.exists():
+        quota, period = _CPU_QUOTA.read_text().split()
+        if quota != "max":
+            return min(cpus, math.ceil(int(quota) / int(period)))
+    return cpus
+
+
+def open_session(model: str | Path | bytes, threads: int | None = None) -> InferenceSession:
+    """Load an ONNX model for the CPU, on all available CPUs unless told otherwise."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or available_cpus()
+    options.log_severity_level = _ERRORS_ONLY
+    # Workers spin between the operators of a run, and sleep as soon as it ends.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return InferenceSession(model, options, providers=["CPUExecutionProvider"])
