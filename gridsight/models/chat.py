@@ -7,10 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from gridsight.errors import ModelError
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 TextListener = Callable[[str], None]
+
+# Training writes this key into the config.json beside the weights or the adapter.
+TRAINED_METHOD_KEY = "gridsight_method"
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,18 @@ class Reply:
     reply_tokens: int = 0
 
 
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `Model.chat`, as an engine gets them."""
+
+    messages: Sequence[Message]
+    max_tokens: int
+    temperature: float
+    grammar: str | None
+    fixed_messages: int
+    on_text: TextListener | None
+
+
 class Model(ABC):
     """A chat model, safe to share between threads."""
 
@@ -47,7 +64,6 @@ class Model(ABC):
     trained_method: str | None = None
     """The method that `gridsight train` taught this model."""
 
-    @abstractmethod
     def chat(
         self,
         messages: Sequence[Message],
@@ -60,7 +76,13 @@ class Model(ABC):
     ) -> Reply:
         """Reply to the conversation. A prompt that does not fit is an error, never truncated.
 
-        `grammar` is llguidance Lark text. `fixed_messages` counts the leading messages that are the same
-        on every call; work on them may be kept on disk, so they must hold no user's data. `on_text` gets
-        the reply piece by piece.
+        `grammar` is llguidance Lark text, which only the embedded engine enforces.
+        `fixed_messages` counts the leading messages that are the same on every call; work on them may be
+        kept on disk, so they must hold no user's data. `on_text` gets the reply piece by piece.
         """
+        if not self.sees_images and any(message.images for message in messages):
+            raise ModelError(f"{self.name} cannot see images. Name a model that can with --vision-model.")
+        return self._reply(Request(messages, max_tokens, temperature, grammar, fixed_messages, on_text))
+
+    @abstractmethod
+    def _reply(self, request: Request) -> Reply: ...

@@ -1,0 +1,97 @@
+"""From a name or a URL to a model on the right engine."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import threading
+from pathlib import Path
+
+from gridsight.errors import ModelError
+from gridsight.models import hub
+from gridsight.models.cache import cache_folder, writing
+from gridsight.models.chat import Model
+from gridsight.models.failures import UnavailableError
+
+DEFAULT_MODEL = "Qwen/Qwen3-4B-Instruct-2507"
+FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_VISION_MODEL = "Qwen/Qwen2.5-VL-7B-Instruct"
+
+# What a machine sold with 8 GB reports. The default's weights alone take 4.1 GB.
+_DEFAULT_NEEDS_BYTES = 7 * 2**30
+_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_opening = threading.Lock()
+
+
+def open_model(name: str | None = None, *, base_url: str | None = None, vision: bool = False) -> Model:
+    """Open a hub name, a folder, or a model behind an OpenAI-compatible URL, once in each process.
+
+    With no name, this is the one model that the URL serves, or else the default. `vision` asks for a model
+    that sees images.
+    """
+    with _opening:
+        if base_url:
+            return _remote(name, base_url, vision)
+        if not name and not vision:
+            return _default()
+        model = _local(name or DEFAULT_VISION_MODEL)
+    if vision and not model.sees_images:
+        raise ModelError(f"{model.name} cannot see images. Pass it as --model instead.")
+    return model
+
+
+@functools.cache
+def _remote(name: str | None, base_url: str, vision: bool) -> Model:
+    from gridsight.models.remote import RemoteModel
+
+    return RemoteModel(name, base_url, vision)
+
+
+@functools.cache
+def _local(name: str) -> Model:
+    from gridsight.models.embedded import architecture, store
+
+    if store.is_converted(name):
+        return store.open_embedded(name)
+    folder = hub.fetch(name, ["*.json"])
+    config = hub.read_json(folder / "config.json")
+    is_adapter = (folder / "adapter_config.json").exists()
+    if not config and not is_adapter:
+        raise ModelError(f"{name} has no config.json. Name a model saved in the transformers format.")
+    if not is_adapter and architecture.is_supported(config) and (folder / "tokenizer.json").exists():
+        return store.open_embedded(name)
+    from gridsight.models.pretrained import open_pretrained
+
+    return open_pretrained(name)
+
+
+@functools.cache
+def _default() -> Model:
+    from gridsight.models.embedded.store import is_converted
+
+    given_up = cache_folder() / "default-unavailable.txt"
+    if _memory_bytes() < _DEFAULT_NEEDS_BYTES:
+        return _fallback("needs 8 GB of memory")
+    if is_converted(DEFAULT_MODEL) or not given_up.exists():
+        try:
+            return _local(DEFAULT_MODEL)
+        except UnavailableError as error:
+            with writing(given_up) as file:
+                file.write(f"{error}\n".encode())
+        except ModelError:
+            # A passing fault, such as being offline, is not remembered.
+            if is_converted(DEFAULT_MODEL) or not is_converted(FALLBACK_MODEL):
+                raise
+    return _fallback("is not available here")
+
+
+def _fallback(reason: str) -> Model:
+    print(f"Using {FALLBACK_MODEL}: {DEFAULT_MODEL} {reason}.", file=sys.stderr)
+    return _local(FALLBACK_MODEL)
+
+
+def _memory_bytes() -> int:
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    limit = _MEMORY_LIMIT.read_text().strip() if _MEMORY_LIMIT.exists() else "max"
+    return installed if limit == "max" else min(installed, int(limit))

@@ -1,0 +1,88 @@
+"""A converted graph and its key-value cache: tokens in, the next token's logits out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridsight.models.embedded.architecture import Architecture
+from gridsight.models.runtime import open_session
+
+GRAPH_FILE = "model.onnx"
+# Attention's scratch memory is this many tokens by the cache's capacity, for every head.
+_TOKENS_AT_ONCE = 256
+_SPARE_CAPACITY = 256
+
+
+def cache_names(layers: Iterable[int]) -> list[tuple[str, str]]:
+    """The graph's input and output for each buffer of the cache."""
+    return [(f"past.{n}.{part}", f"present.{n}.{part}") for n in layers for part in ("key", "value")]
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    differences = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
+
+
+class Decoder:
+    """Computes only what follows the start that a call shares with the one before."""
+
+    def __init__(self, folder: Path, shape: Architecture) -> None:
+        self._session = open_session(folder / GRAPH_FILE)
+        self._names = cache_names(range(shape.layers))
+        self._buffers = [np.empty((1, shape.kv_heads, 0, shape.head_size), np.float32) for _ in self._names]
+        self._tokens: list[int] = []
+
+    def holds(self, tokens: Sequence[int]) -> bool:
+        return shared_length(self._tokens, tokens) == len(tokens)
+
+    def logits_after(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+        del self._tokens[shared_length(self._tokens, tokens[:-1]) :]
+        self._reserve(len(tokens))
+        for start in range(len(self._tokens), len(tokens), _TOKENS_AT_ONCE):
+            logits = self._run(tokens[start : start + _TOKENS_AT_ONCE])
+        return logits
+
+    def save(self, file: BinaryIO) -> None:
+        for buffer in self._buffers:
+            np.save(file, np.ascontiguousarray(buffer[:, :, : len(self._tokens)]))
+
+    def restore(self, file: BinaryIO, tokens: Sequence[int]) -> None:
+        """Take up the cache that was saved after these tokens."""
+        self._tokens = []
+        self._reserve(len(tokens))
+        for buffer in self._buffers:
+            buffer[:, :, : len(tokens)] = np.load(file)
+        self._tokens = list(tokens)
+
+    def _reserve(self, length: int) -> None:
+        kept = len(self._tokens)
+        for index, old in enumerate(self._buffers):
+            _, heads, capacity, head_size = old.shape
+            if capacity < length:
+                self._buffers[index] = np.zeros((1, heads, length + _SPARE_CAPACITY, head_size), np.float32)
+                self._buffers[index][:, :, :kept] = old[:, :, :kept]
+
+    def _run(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+        length = len(self._tokens) + len(tokens)
+        inputs = {
+            "tokens": np.array([tokens], np.int64),
+            "last_position": np.array([length - 1], np.int32),
+            "length": np.array(length, np.int32),
+        }
+        binding = self._session.io_binding()
+        for name, array in inputs.items():
+            binding.bind_cpu_input(name, array)
+        binding.bind_output("logits")
+        for (past, present), buffer in zip(self._names, self._buffers, strict=True):
+            # With one buffer as both, attention appends in place instead of copying the cache.
+            place = ("cpu", 0, np.float32, buffer.shape, buffer.ctypes.data)
+            binding.bind_input(past, *place)
+            binding.bind_output(present, *place)
+        self._session.run_with_iobinding(binding)
+        self._tokens += tokens
+        return binding.get_outputs()[0].numpy().ravel().copy()

@@ -1,0 +1,37 @@
+"""The key-value cache of a prompt's fixed part, kept on disk for later processes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gridsight.models.cache import cache_folder, digest, writing
+from gridsight.models.embedded.decoder import Decoder
+
+MAX_BYTES = 3 * 2**30
+
+
+def prepare(decoder: Decoder, model_key: str, tokens: Sequence[int]) -> None:
+    """Leave the decoder holding these tokens, by the cheapest way."""
+    if decoder.holds(tokens):
+        return
+    path = cache_folder() / "prefixes" / digest(model_key, tokens)
+    # A missing, damaged or unwritable file costs time and nothing else.
+    with suppress(OSError, ValueError, EOFError), path.open("rb") as file:
+        decoder.restore(file, tokens)
+        path.touch()
+    if not decoder.holds(tokens):
+        decoder.logits_after(tokens)
+        with suppress(OSError):
+            with writing(path) as target:
+                decoder.save(target)
+            _drop_least_recent(path.parent)
+
+
+def _drop_least_recent(folder: Path) -> None:
+    total = 0
+    for path in sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime_ns, reverse=True):
+        total += path.stat().st_size
+        if total > MAX_BYTES:
+            path.unlink()
