@@ -1,0 +1,47 @@
+"""The names that a program starts with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from gridsight.table.helpers import arithmetic
+from gridsight.table.helpers.lookups import Lookups
+from gridsight.table.helpers.sheet import Reads
+from gridsight.table.helpers.vocabulary import Helpers
+from gridsight.table.model import Table
+
+
+def namespace(tables: Mapping[str, Table]) -> tuple[dict[str, object], Reads]:
+    """A program's globals, and the set to which helpers add each (table name, row, column) that they read.
+
+    `df`, `table` and the helpers stand for the first table until the program calls `use(name)`.
+    """
+    reads: Reads = set()
+    names: dict[str, object] = {"pd": pd, **_public(arithmetic), **_public(Lookups(None))}
+
+    def use(name: str) -> pd.DataFrame:
+        """Point `df`, `table` and the helpers at another table, and return its `df`."""
+        if name not in tables:
+            raise LookupError(f"There is no table {name!r}. The tables are {list(tables)}.")
+        helpers = Helpers(tables[name], name, reads)
+        frame, records = helpers.sheet.frame, helpers.sheet.records
+        df = (
+            frame.copy(deep=False)
+            if len(records) == len(frame)
+            else frame.iloc[records].reset_index(drop=True)
+        )
+        names.update(_public(helpers), **_public(Lookups(helpers.sheet)), table=tables[name], df=df)
+        return df
+
+    if tables:
+        names.update(tables=dict(tables), use=use)
+        use(next(iter(tables)))
+    return names, reads
+
+
+def _public(owner: object) -> dict[str, Any]:
+    members = {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
+    return {name: member for name, member in members.items() if callable(member)}

@@ -1,0 +1,133 @@
+"""`Rows`, a selection that helpers narrow and read, and `Number`, a value that remembers its cell's text."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gridsight.table.helpers.sheet import Indices, Sheet
+from gridsight.table.model import Table
+from gridsight.table.values import parse_number
+
+_COMPARISONS = {
+    "==": operator.eq,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+
+
+class Number(float):
+    """Computes as a number, and prints as the table shows it: 12.5%, $1,200."""
+
+    text: str
+
+    def __new__(cls, number: float, text: str) -> Number:
+        self = super().__new__(cls, number)
+        self.text = text
+        return self
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+Value = Number | str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rows:
+    """Some rows of a table. `rows["Price"]` reads a column; `a | b` and `a & b` combine selections."""
+
+    sheet: Sheet
+    indices: Indices
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __or__(self, other: Rows) -> Rows:
+        return Rows(self.sheet, np.union1d(self.indices, other.indices))
+
+    def __and__(self, other: Rows) -> Rows:
+        return Rows(self.sheet, np.intersect1d(self.indices, other.indices))
+
+    def __getitem__(self, column: str) -> Any:
+        """The one value in this column, or a list of the distinct ones. Empty cells are left out."""
+        distinct = self.require().filled(column).drop_duplicates()
+        values = self._values(self.sheet.column(column), distinct)
+        return values[0] if len(values) == 1 else values
+
+    def __repr__(self) -> str:
+        return self.sheet.frame.iloc[self.indices].to_string(max_rows=60)
+
+    def and_where(self, column: str, test: str, value: object) -> Rows:
+        """Keep the rows that pass a test: ==, !=, >, >=, <, <= or contains."""
+        position = self.sheet.column(column)
+        kept = self.indices[self._passing(position, test, value)]
+        self.sheet.record(position, kept if len(kept) else self.indices)
+        return Rows(self.sheet, kept)
+
+    def to_table(self) -> Table:
+        """These rows under the table's header, with their text unchanged."""
+        table = self.sheet.table
+        taken = np.concatenate([np.arange(table.header_rows), self.indices + table.header_rows])
+        spans = tuple(s for s in table.spans if s.row + s.row_span - 1 <= table.header_rows)
+        return Table(tuple(column.take(taken) for column in table.columns), table.header_rows, spans)
+
+    def require(self) -> Rows:
+        if not len(self):
+            raise LookupError("No row matches.")
+        return self
+
+    def filled(self, column: str) -> pd.Series:
+        """The text of the column's cells that are not empty, indexed by row."""
+        position = self.sheet.column(column)
+        self.sheet.record(position, self.indices)
+        texts = self.sheet.texts(position).iloc[self.indices]
+        texts = texts[texts != ""]
+        if texts.empty:
+            raise LookupError(f"Column {column!r} is empty in the matching rows.")
+        return texts
+
+    def _values(self, column: int, cells: pd.Series) -> list[Value]:
+        texts = cells.tolist()
+        if self.sheet.is_numeric(column):
+            numbers = self.sheet.numbers(column, cells.index.to_numpy()).tolist()
+        else:
+            numbers = [parse_number(text) for text in texts]
+        return [t if pd.isna(n) else Number(n, t) for n, t in zip(numbers, texts, strict=True)]
+
+    def _passing(self, column: int, test: str, value: object) -> NDArray[np.bool_]:
+        sheet, rows = self.sheet, self.indices
+        if test == "!=":
+            return ~self._passing(column, "==", value)
+        if test == "contains":
+            found = sheet.texts(column).str.contains(str(value), case=False, regex=False)
+            return found.to_numpy()[rows]
+        if test not in _COMPARISONS:
+            raise ValueError(f"There is no test {test!r}. Use ==, !=, >, >=, <, <= or contains.")
+        compare = _COMPARISONS[test]
+        number = float(value) if isinstance(value, int | float) else parse_number(str(value))
+        if test == "==":
+            exact = sheet.equal_to(column, str(value))
+            if value == "" or (exact.any() and not sheet.is_numeric(column)):
+                return exact[rows]
+            if number is None or not sheet.is_numeric(column):
+                return sheet.mentioning(column, str(value))[rows]
+        if sheet.is_date(column):
+            dates = sheet.frame.iloc[rows, column]
+            passed = compare(dates.dt.year, number) if number else compare(dates, self._date(column, value))
+            return passed.to_numpy()
+        if number is None:
+            raise ValueError(f"{value!r} is not a number, so {test} cannot compare with it.")
+        return compare(sheet.numbers(column, rows), number)
+
+    def _date(self, column: int, value: object) -> pd.Timestamp:
+        # A date copied from the column means what it means there, whichever of day and month comes first.
+        same = self.sheet.frame.iloc[self.sheet.equal_to(column, str(value)), column]
+        return same.iloc[0] if len(same) else pd.Timestamp(str(value))

@@ -1,0 +1,115 @@
+"""The helpers that choose rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridsight.table.helpers.rows import Rows
+from gridsight.table.helpers.sheet import Indices, Reads, Sheet
+from gridsight.table.model import Table
+
+#: A selection, or the name of a row.
+RowsLike = Rows | str
+
+
+class Selecting:
+    def __init__(self, table: Table, name: str = "", reads: Reads | None = None) -> None:
+        self.sheet = Sheet(table, name, set() if reads is None else reads)
+
+    def all_rows(self) -> Rows:
+        """Every row but totals, blank rows and headings."""
+        return Rows(self.sheet, self.sheet.records)
+
+    def rows_named(self, *names: str) -> Rows:
+        """The rows in which a cell is, or else mentions, one of these names. A Total row can be named."""
+        return Rows(self.sheet, np.unique(np.concatenate([self._find(name)[1] for name in names])))
+
+    def rows_where(self, column: str, test: str, value: object) -> Rows:
+        """The rows that pass a test: ==, !=, >, >=, <, <= or contains. Add more with `.and_where`."""
+        return self.all_rows().and_where(column, test, value)
+
+    def row_with_highest(self, column: str, rows: RowsLike | None = None, place: int = 1) -> Rows:
+        """The row with the highest number or latest date, and any that tie. `place=2` is the runner-up."""
+        return self._ranked(column, rows, place, sign=-1)
+
+    def row_with_lowest(self, column: str, rows: RowsLike | None = None, place: int = 1) -> Rows:
+        """The row with the lowest number or earliest date, and any that tie."""
+        return self._ranked(column, rows, place, sign=1)
+
+    def top_rows(self, number: int, column: str, rows: RowsLike | None = None) -> Rows:
+        """This many rows with the highest values, highest first, and any that tie with the last."""
+        return self._leading(number, column, rows, sign=-1)
+
+    def bottom_rows(self, number: int, column: str, rows: RowsLike | None = None) -> Rows:
+        """This many rows with the lowest values, lowest first, and any that tie with the last."""
+        return self._leading(number, column, rows, sign=1)
+
+    def first_row(self, rows: RowsLike | None = None) -> Rows:
+        """The first in the table's order."""
+        chosen = self._select(rows).require()
+        return Rows(chosen.sheet, chosen.indices[:1])
+
+    def last_row(self, rows: RowsLike | None = None) -> Rows:
+        """The last in the table's order."""
+        chosen = self._select(rows).require()
+        return Rows(chosen.sheet, chosen.indices[-1:])
+
+    def row_after(self, row: RowsLike) -> Rows:
+        """The next row down."""
+        last = self.last_row(row)
+        records = last.sheet.records
+        return Rows(last.sheet, records[records > last.indices[0]][:1])
+
+    def row_before(self, row: RowsLike) -> Rows:
+        """The next row up."""
+        first = self.first_row(row)
+        records = first.sheet.records
+        return Rows(first.sheet, records[records < first.indices[0]][-1:])
+
+    def _select(self, rows: RowsLike | None) -> Rows:
+        if rows is None:
+            return self.all_rows()
+        return rows if isinstance(rows, Rows) else self.rows_named(rows)
+
+    def _find(self, name: str) -> tuple[int, Indices]:
+        """The leftmost column that holds this name, and its rows."""
+        for matches in (self.sheet.equal_to, self.sheet.mentioning):
+            for column in range(self.sheet.table.width):
+                found = np.flatnonzero(matches(column, str(name)))
+                if len(found):
+                    records = np.intersect1d(found, self.sheet.records, assume_unique=True)
+                    found = records if len(records) else found
+                    self.sheet.record(column, found)
+                    return column, found
+        raise LookupError(f"No row is named {name!r}.")
+
+    def _keyed(self, column: str, rows: RowsLike | None, sign: int) -> tuple[Rows, NDArray[Any]]:
+        """The rows that have a value in this column, and keys that sort the best first."""
+        chosen = self._select(rows).require()
+        position = chosen.sheet.column(column)
+        keys = chosen.sheet.sort_keys(position, chosen.indices)
+        present = ~np.isnan(keys)
+        if not present.any():
+            raise ValueError(f"Column {column!r} holds no numbers in the matching rows.")
+        chosen.sheet.record(position, chosen.indices[present])
+        return Rows(chosen.sheet, chosen.indices[present]), sign * keys[present]
+
+    def _ranked(self, column: str, rows: RowsLike | None, place: int, sign: int) -> Rows:
+        chosen, keys = self._keyed(column, rows, sign)
+        levels = [keys.min()] if place == 1 else np.unique(keys)
+        if not 1 <= place <= len(levels):
+            raise LookupError(
+                f"Column {column!r} has no place {place}: it has {len(levels)} distinct values."
+            )
+        return Rows(chosen.sheet, chosen.indices[keys == levels[place - 1]])
+
+    def _leading(self, number: int, column: str, rows: RowsLike | None, sign: int) -> Rows:
+        if number < 1:
+            raise ValueError("Ask for at least one row.")
+        chosen, keys = self._keyed(column, rows, sign)
+        last = min(number, len(keys)) - 1
+        kept = np.flatnonzero(keys <= np.partition(keys, last)[last])
+        return Rows(chosen.sheet, chosen.indices[kept[np.argsort(keys[kept], kind="stable")]])
