@@ -2,110 +2,168 @@
 
 from __future__ import annotations
 
-import base64
-import io
-import json
-import shutil
-from collections.abc import Sequence
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from importlib.resources import files
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from PIL import Image
 
+from gridsight.errors import InputError
+from gridsight.render.browser import Page, open_page
+from gridsight.render.fonts import css_family
 from gridsight.render.look import Look
 from gridsight.render.markup import Markup
-from gridsight.table.model import Box, Position, Table
+from gridsight.render.shot import Line, Shot
+from gridsight.table.model import Box, Table
 
-_PAGE = """<!doctype html><meta http-equiv="Content-Security-Policy"
-content="default-src 'none'; style-src 'unsafe-inline'"><style>
-body{margin:0;white-space:pre-line;font-variant-ligatures:no-contextual}
-body>div{position:absolute;left:0;top:0;width:max-content;box-sizing:border-box}
-table:not(.sized) td{width:auto}
-</style><body>"""
-_FLAGS = ["--disable-gpu", "--disable-lcd-text", "--force-color-profile=srgb"]
+MAX_CELLS = 50_000
+#: Below the size at which Pillow suspects a decompression bomb, so that every image can be opened.
+MAX_PIXELS = 80_000_000
+_TABLES_A_PAGE = 16
+#: The most that one capture takes in. Larger tables are stitched from several.
+_SHEET_WIDTH, _SHEET_HEIGHT = 2048, 4096
+#: Controls, which would be drawn as boxes, and the spaces that a browser collapses.
+_BLANKS = re.compile(r"[\x00-\x09\x0b-\x20\x7f-\x9f]+")
 
-
-class Line(NamedTuple):
-    """One line of text as the browser wrapped it, in image pixels."""
-
-    text: str
-    #: The top-left position of its cell, or None for the title.
-    cell: Position | None
-    #: Tight left and right; from the font's ascent to its descent.
-    box: Box
-    baseline: float
-    font_size: float
-
-
-@dataclass(frozen=True)
-class Shot:
-    image: Image.Image
-    #: What the image shows, with a box for every cell.
-    table: Table
-    lines: tuple[Line, ...]
+#: A table's index on the page, then its left, top, width and height.
+_Place = tuple[int, int, int, int, int]
 
 
 class Camera:
-    def __enter__(self) -> Camera:
-        from playwright.sync_api import sync_playwright
+    """Use it in a `with` block, from one thread. `browser` is the path or command of a Chromium."""
 
-        with ExitStack() as stack:
-            playwright = stack.enter_context(sync_playwright())
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
-            stack.callback(browser.close)
-            page = browser.new_page(offline=True)
-            page.set_content(_PAGE)
-            self._cdp = page.context.new_cdp_session(page)
-            self._evaluate((files(__package__) / "page.js").read_text())
-            self._stack = stack.pop_all()
+    def __init__(self, browser: str | None = None) -> None:
+        self._browser = browser
+        self._stack = ExitStack()
+        self._page: Page | None = None
+
+    def __enter__(self) -> Camera:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._page = None
         self._stack.close()
 
     def shoot(self, subjects: Sequence[tuple[Table, Look]]) -> list[Shot]:
-        return [shot for i in range(0, len(subjects), 8) for shot in self._shoot(subjects[i : i + 8])]
-
-    def _shoot(self, subjects: Sequence[tuple[Table, Look]]) -> list[Shot]:
-        tables = [_as_shown(table, look) for table, look in subjects]
-        items = [
-            {
-                "html": Markup(table, look, f"t{i}").html(),
-                "stretch": look.stretch,
-                "equal": look.equal_columns,
-                "maxWidth": look.max_width * look.size * look.scale,
-            }
-            for i, (table, (_, look)) in enumerate(zip(tables, subjects, strict=True))
-        ]
-        measured = json.loads(self._evaluate(f"layOut({json.dumps(items)})"))
-        width, height = (max(m["place"][i] for m in measured) for i in (2, 3))
-        clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
-        reply = self._cdp.send(
-            "Page.captureScreenshot", {"clip": clip, "captureBeyondViewport": True, "optimizeForSpeed": True}
-        )
-        sheet = Image.open(io.BytesIO(base64.b64decode(reply["data"])))
+        """Raises InputError for a table that cannot be drawn faithfully."""
         shots = []
-        for table, found in zip(tables, measured, strict=True):
-            corners = [(cell.row, cell.column) for cell in table.cells()]
-            boxes = {corner: Box(*box) for corner, box in zip(corners, found["cells"], strict=True)}
-            lines = tuple(
-                Line(text, None if index is None else corners[index], Box(*box), baseline, size)
-                for text, index, box, baseline, size in found["lines"]
-            )
-            shots.append(Shot(sheet.crop(found["place"]).convert("RGB"), replace(table, boxes=boxes), lines))
+        for start in range(0, len(subjects), _TABLES_A_PAGE):
+            some = [
+                (_as_shown(table, look), look) for table, look in subjects[start : start + _TABLES_A_PAGE]
+            ]
+            self._page = self._page or self._stack.enter_context(open_page(self._browser))
+            try:
+                shots += _shoot(self._page, some)
+            except InputError:
+                raise
+            except Exception:
+                # The browser may have died, so the next call starts another.
+                self.__exit__()
+                raise
         return shots
 
-    def _evaluate(self, expression: str) -> str:
-        reply = self._cdp.send("Runtime.evaluate", {"expression": expression})
-        if "exceptionDetails" in reply:
-            raise RuntimeError(reply["result"]["description"])
-        return reply["result"].get("value", "")
+
+def _shoot(page: Page, subjects: list[tuple[Table, Look]]) -> list[Shot]:
+    measured = page.call("layOut", [_item(*subject, f"t{i}") for i, subject in enumerate(subjects)])
+    for i, ((table, look), found) in enumerate(zip(subjects, measured, strict=True)):
+        if found["missing"]:
+            character = found["missing"][0]
+            raise InputError(
+                f"No installed font has U+{ord(character):04X} ({unicodedata.name(character, 'unnamed')}). "
+                "Install one that does; on Debian, fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji."
+            )
+        width, height = found["size"]
+        if width * height > MAX_PIXELS:
+            if look.scale > 1:
+                return _shoot(page, [*subjects[:i], (table, replace(look, scale=1)), *subjects[i + 1 :]])
+            raise InputError(
+                f"The image would be {width:,} by {height:,} pixels, over the limit of {MAX_PIXELS:,}. "
+                "Split the table."
+            )
+    images = _photograph(page, [tuple(found["size"]) for found in measured])
+    shots = []
+    for (table, look), found, image in zip(subjects, measured, images, strict=True):
+        corners = [(cell.row, cell.column) for cell in table.cells()]
+        boxes = {corner: Box(*box) for corner, box in zip(corners, found["cells"], strict=True)}
+        lines = tuple(
+            Line(text, None if index is None else corners[index], Box(*box), baseline, size)
+            for text, index, box, baseline, size in found["lines"]
+        )
+        shots.append(Shot(image, replace(table, boxes=boxes), lines, look))
+    return shots
+
+
+def _item(table: Table, look: Look, key: str) -> dict[str, Any]:
+    html = Markup(table, look, key).html()
+    return {
+        "html": html,
+        "stretch": look.stretch,
+        "equal": look.equal_columns,
+        # A table of very many columns gets room for them, however narrow its look.
+        "maxWidth": max(look.max_width, 5 * table.width) * look.size * look.scale,
+        "families": [css_family(font) for font in (look.font, look.header_font) if font],
+        "characters": sorted(set(re.findall(r"[^\x00-\x7f\s]", html))),
+    }
+
+
+def _photograph(page: Page, sizes: list[tuple[int, int]]) -> list[Image.Image]:
+    images: dict[int, Image.Image] = {}
+    for places in _sheets(sizes):
+        page.call("show", places)
+        right = max(left + width for _, left, _, width, _ in places)
+        bottom = max(top + height for _, _, top, _, height in places)
+        sheet = page.capture(min(right, _SHEET_WIDTH), min(bottom, _SHEET_HEIGHT))
+        for i, left, top, width, height in places:
+            part = Image.fromarray(sheet[max(top, 0) : top + height, max(left, 0) : left + width])
+            if part.size == (width, height):
+                images[i] = part
+            else:
+                images[i] = images.get(i) or Image.new("RGB", (width, height))
+                images[i].paste(part, (-left, -top))
+    return [images[i] for i in range(len(sizes))]
+
+
+def _sheets(sizes: list[tuple[int, int]]) -> Iterator[list[_Place]]:
+    """Pack tables in shelves, tallest first, because a blank pixel costs nearly as much as any other."""
+    places: list[_Place] = []
+    shelves: list[list[int]] = []  # the top of each, and how much of its width is taken
+    bottom = 0
+    for i, (width, height) in sorted(enumerate(sizes), key=lambda pair: -pair[1][1]):
+        if width > _SHEET_WIDTH or height > _SHEET_HEIGHT:
+            for x, y in itertools.product(range(0, width, _SHEET_WIDTH), range(0, height, _SHEET_HEIGHT)):
+                yield [(i, -x, -y, width, height)]
+            continue
+        shelf = next((shelf for shelf in shelves if shelf[1] + width <= _SHEET_WIDTH), None)
+        if not shelf:
+            if bottom + height > _SHEET_HEIGHT:
+                yield places
+                places, shelves, bottom = [], [], 0
+            shelves.append(shelf := [bottom, 0])
+            bottom += height
+        places.append((i, shelf[1], shelf[0], width, height))
+        shelf[1] += width
+    if places:
+        yield places
 
 
 def _as_shown(table: Table, look: Look) -> Table:
-    if not look.uppercase_header:
-        return table
-    cells = (replace(c, text=c.text.upper()) if c.row <= table.header_rows else c for c in table.cells())
-    return Table.from_cells(cells, table.header_rows, table.title)
+    if not 0 < table.height * table.width <= MAX_CELLS:
+        raise InputError(
+            f"The table has {table.height * table.width:,} cells, and an image holds from 1 to {MAX_CELLS:,}."
+            + " Split the table." * bool(table.height)
+        )
+    rows = table.rows()
+    capitals = table.header_rows if look.uppercase_header else 0
+    shown = [[_tidy(text) for text in row] for row in rows]
+    if shown == rows and not capitals:
+        return replace(table, title=_tidy(table.title))
+    cells = (replace(c, text=_tidy(c.text.upper() if c.row <= capitals else c.text)) for c in table.cells())
+    return Table.from_cells(cells, table.header_rows, _tidy(table.title))
+
+
+def _tidy(text: str) -> str:
+    return _BLANKS.sub(" ", text).strip()

@@ -33,3 +33,7 @@ def draw_font(rng: random.Random, allowed: Collection[str] | None, preferred: Co
     families = sorted(allowed or FONTS)
     families = [family for family in families if family in preferred] or families
     return rng.choices(families, [_WEIGHTS.get(family, 0.3) for family in families])[0]
+
+
+def css_family(font: str) -> str:
+    return f"'{font}',{FONTS.get(font, 'sans-serif')}"

@@ -21,6 +21,9 @@ class Paint(NamedTuple):
     size: float = 1
 
 
+_PLAIN, _BOLD, _BLACK = Paint(), Paint(bold=True), Paint(ink="#000000")
+
+
 @dataclass(frozen=True)
 class Look:
     """Lengths are CSS pixels before `scale`, unless a comment says em."""
@@ -43,12 +46,12 @@ class Look:
     equal_columns: bool = False
 
     page: str = "#ffffff"
-    body: Paint = Paint(ink="#000000")
-    header: Paint = Paint(bold=True)
-    first_column: Paint = Paint()
-    section: Paint = Paint(bold=True)
-    total: Paint = Paint()
-    title: Paint = Paint(bold=True)
+    body: Paint = _BLACK
+    header: Paint = _BOLD
+    first_column: Paint = _PLAIN
+    section: Paint = _BOLD
+    total: Paint = _PLAIN
+    title: Paint = _BOLD
     zebra: str = ""
     zebra_columns: bool = False
     #: Paints for a scattered `highlight_share` of the body's cells.

@@ -4,7 +4,7 @@ import random
 import re
 from html import escape
 
-from gridsight.render.fonts import FONTS
+from gridsight.render.fonts import css_family
 from gridsight.render.look import Look, Paint, Rule
 from gridsight.render.ornaments import ornament
 from gridsight.table.model import Cell, Table
@@ -94,7 +94,8 @@ class Markup:
         indented = indented and cell.row not in self.sections and cell.row not in self.totals
         left = across + (look.indent * look.size if indented else 0)
         style = (
-            f"padding:{self._px(top)} {self._px(across)} {self._px(down)} {self._px(left)};text-align:{align};"
+            f"padding:{self._px(top)} {self._px(across)} {self._px(down)} {self._px(left)};"
+            f"text-align:{align};"
             f"vertical-align:{look.header_vertical_align if header else look.vertical_align};"
             f"background:{paint.fill or 'none'};color:{paint.ink};"
             + self._type(paint, (header and look.header_font) or look.font)
@@ -199,7 +200,7 @@ class Markup:
 
     def _type(self, paint: Paint, font: str) -> str:
         return (
-            f"font-family:'{font}',{FONTS.get(font, 'sans-serif')};font-size:{self._px(self.look.size * paint.size)};"
+            f"font-family:{css_family(font)};font-size:{self._px(self.look.size * paint.size)};"
             f"font-weight:{700 if paint.bold else 400};font-style:{'italic' if paint.italic else 'normal'};"
             + "text-decoration:underline;"
             * paint.underline

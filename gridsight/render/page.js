@@ -1,7 +1,30 @@
 // Runs in the browser: lays tables out side by side and measures every cell and text line.
-const pen = document.createElement("canvas").getContext("2d");
+const pen = new OffscreenCanvas(32, 32).getContext("2d", { willReadFrequently: true });
 const range = document.createRange();
 const metrics = new Map();
+const drawable = new Map();
+let frames = [];
+
+function glyph(font, character) {
+  pen.font = font;
+  pen.clearRect(0, 0, 32, 32);
+  pen.fillText(character, 6, 22);
+  return { width: pen.measureText(character).width, pixels: pen.getImageData(0, 0, 32, 32).data };
+}
+
+// A character that no font has is drawn exactly like U+0378, which Unicode leaves unassigned.
+function missingCharacters(family, characters) {
+  const font = `16px ${family}`;
+  let box;
+  return characters.filter((character) => {
+    if (!drawable.has(font + character)) {
+      box ??= glyph(font, "\u0378");
+      const { width, pixels } = glyph(font, character);
+      drawable.set(font + character, width !== box.width || pixels.some((value, i) => value !== box.pixels[i]));
+    }
+    return !drawable.get(font + character);
+  });
+}
 
 function fontMetrics(element) {
   const style = getComputedStyle(element);
@@ -34,7 +57,8 @@ function wrappedLines(node) {
         if (oneLine(rectsOf(node, start, middle))) fits = middle;
         else end = middle;
       }
-      end = fits;
+      const splitsPair = text.codePointAt(fits - 1) > 0xffff;
+      end = splitsPair && fits - 1 > start ? fits - 1 : fits;
       rects = rectsOf(node, start, start + text.slice(start, end).trimEnd().length);
     }
     if (rects.length) lines.push([text.slice(start, end).trim(), rects]);
@@ -68,26 +92,29 @@ function measure(frame) {
   return { cells, lines };
 }
 
-// Reads and writes are kept in separate passes, so that the page is laid out three times in all.
+// Reads and writes are kept in separate passes, so that the page is laid out only twice.
 function layOut(items) {
   document.body.innerHTML = items.map((item) => item.html).join("");
-  const frames = [...document.body.children];
+  frames = [...document.body.children];
   const tables = frames.map((frame) => frame.lastChild);
+  tables.forEach((table, i) => table.classList.toggle("natural", items[i].equal));
   const natural = tables.map((table) => table.getBoundingClientRect().width);
   tables.forEach((table, i) => {
-    const { stretch, maxWidth } = items[i];
-    if (stretch !== 1 || natural[i] > maxWidth || items[i].equal)
+    const { stretch, maxWidth, equal } = items[i];
+    if (stretch !== 1 || natural[i] > maxWidth || equal)
       table.style.width = `${Math.ceil(Math.min(natural[i] * stretch, maxWidth))}px`;
-    table.classList.add("sized");
+    table.classList.remove("natural");
   });
-  const sizes = frames.map((frame) => frame.getBoundingClientRect());
-  const shots = frames.map(measure);
-  let top = 0;
-  frames.forEach((frame, i) => {
-    const [width, height] = [Math.ceil(sizes[i].width), Math.ceil(sizes[i].height)];
-    shots[i].place = [0, top, width, top + height];
-    frame.style.cssText = `top:${top}px;min-width:${width}px;min-height:${height}px`;
-    top += height;
+  return frames.map((frame, i) => {
+    const { width, height } = frame.getBoundingClientRect();
+    const missing = items[i].families.flatMap((family) => missingCharacters(family, items[i].characters));
+    return { size: [Math.ceil(width), Math.ceil(height)], missing, ...measure(frame) };
   });
-  return JSON.stringify(shots);
+}
+
+// Puts the tables given as [index, left, top, width, height] on view, and hides the rest.
+function show(places) {
+  for (const frame of frames) frame.style.display = "none";
+  for (const [i, left, top, width, height] of places)
+    frames[i].style.cssText = `left:${left}px;top:${top}px;min-width:${width}px;min-height:${height}px`;
 }
