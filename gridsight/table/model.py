@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Position = tuple[int, int]
+_NOTEBOOK_ROWS = 200
 
 
 class Box(NamedTuple):
@@ -118,6 +122,38 @@ class Table:
                 cell = self._view(text, row, column)
                 if (cell.row, cell.column) == (row, column):
                     yield cell
+
+    def to_frame(self, totals: bool = False) -> pd.DataFrame:
+        """The records, with flattened headers and typed columns. Label 0 is the first row under the header.
+
+        Total rows are left out unless asked for, so that a sum does not count them twice.
+        """
+        from gridsight.table.values.frame import to_frame
+
+        return to_frame(self, totals)
+
+    def to_html(self) -> str:
+        return self._write("html")
+
+    def to_markdown(self) -> str:
+        return self._write("markdown")
+
+    def _repr_html_(self) -> str:
+        if self.height <= _NOTEBOOK_ROWS:
+            return self.to_html()
+        spans = (s._replace(row_span=min(s.row_span, _NOTEBOOK_ROWS - s.row + 1)) for s in self.spans)
+        top = Table(
+            tuple(column.slice(0, _NOTEBOOK_ROWS) for column in self.columns),
+            self.header_rows,
+            tuple(span for span in spans if span.row_span > 0),
+            self.title,
+        )
+        return f"{top.to_html()}<p>The first {_NOTEBOOK_ROWS} of {self.height:,} rows.</p>"
+
+    def _write(self, format: str) -> str:
+        from gridsight.table.formats import write
+
+        return write(self, format)
 
     @cached_property
     def _span_at(self) -> dict[Position, Span]:

@@ -1,0 +1,54 @@
+"""Tables to and from text. Each format's parser is imported on first use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+
+from gridsight.errors import InputError
+from gridsight.table.model import Document, Table
+
+FORMATS = ("html", "markdown", "latex", "csv", "json")
+
+_SIGNS = {
+    "json": r'\A\s*(?:\{\s*"|\[\s*[\[{\]])',
+    "markdown": r"(?m)^(?=.*\|)[ |]*:?-+:?(?: *\| *:?-+:?)*[ |]*\r?$",
+    "html": r"(?i)<table[\s>]",
+    "latex": r"\\begin\s*\{(?:tabular|longtable)",
+}
+
+
+def parse(text: str, format: str) -> list[Table]:
+    """The tables in a text, in order. Raises `InputError` if the text is broken or past a limit."""
+    return list(parse_document(text, format).tables)
+
+
+def parse_document(text: str, format: str) -> Document:
+    """The tables in a text, and the prose around them."""
+    return _module(format).read(text)
+
+
+def write(table: Table, format: str) -> str:
+    """One table as text that ends in a newline."""
+    return _module(format).write(table)
+
+
+def write_all(tables: Sequence[Table], format: str) -> str:
+    """Several tables as one text, which `parse` reads back. One table is written as `write` does."""
+    module = _module(format)
+    if len(tables) != 1 and hasattr(module, "write_all"):
+        return module.write_all(tables)
+    return "\n".join(map(module.write, tables))
+
+
+def guess_format(text: str) -> str:
+    """The format of table code that has no file name to go by. CSV if there is no sign of another."""
+    return next((format for format, sign in _SIGNS.items() if re.search(sign, text)), "csv")
+
+
+def _module(format: str) -> ModuleType:
+    if format not in FORMATS:
+        raise InputError(f"There is no table format named {format!r}. Use one of: {', '.join(FORMATS)}.")
+    return import_module(f"{__name__}.{format}")

@@ -1,0 +1,156 @@
+"""Delimited text as people and spreadsheets save it. Merged cells are written out in full."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import islice
+
+from gridsight.errors import InputError
+from gridsight.table.formats.csv_layout import Block, Line, find_blocks
+from gridsight.table.formats.limits import GridBudget
+from gridsight.table.model import Document, Table
+from gridsight.table.values.headers import guess_header_rows
+from gridsight.table.values.numbers import parse_number
+
+#: Longer texts are laid out from their first lines, and read by pyarrow with no Python object per cell.
+_BIG = 1 << 18
+_SAMPLE_LINES = 200
+_FORMULA = r"'*[=+\-@\t\r]"
+_QUOTED = re.compile(r'(?<![^\n\r,;|\t ])"(?:[^"]|"")*+"')
+
+
+def read(text: str) -> Document:
+    text = text.removeprefix("\ufeff")
+    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+        text = text[declared.end() :]
+    separator = declared[1] if declared else _separator(text[:_BIG])
+    if len(text) > _BIG and (document := _read_big(text, separator)):
+        return document
+    blocks, prose = find_blocks(list(_lines(text, separator)))
+    budget = GridBudget()
+    return Document(tuple(_table(block, budget) for block in blocks), "\n".join(prose))
+
+
+def write(table: Table) -> str:
+    return _write_rows(table.rows())
+
+
+def write_all(tables: Sequence[Table]) -> str:
+    return "\n\n".join(_write_rows([[t.title]] * bool(t.title) + t.rows()) for t in tables)
+
+
+def _write_rows(rows: list[list[str]]) -> str:
+    def field(text: str) -> str:
+        # A leading apostrophe stops a spreadsheet from running the cell as a formula.
+        if re.match(_FORMULA, text) and text.strip("-") and parse_number(text) is None:
+            text = "'" + text
+        # Every usual separator is quoted, since a spreadsheet splits on the one of its own locale.
+        return '"' + text.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]', text) else text
+
+    return "".join(",".join(map(field, row)) + "\n" for row in rows)
+
+
+def _separator(sample: str) -> str:
+    """The separator that cuts the most lines into the same number of cells."""
+    lines = [line for line in _QUOTED.sub("x", sample).splitlines() if line.strip()][:_SAMPLE_LINES]
+
+    def agreement(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        return counts.total() + max(counts.values(), default=0)
+
+    # A comma comes last, so that it loses a tie: it is also the decimal mark of semicolon files.
+    best = max("\t;|,", key=agreement)
+    cut = [line for line in lines if best in line]
+    if cut and best not in lines[0] and (len(cut) < 2 or all(parse_number(line) is not None for line in cut)):
+        return "\x1f"  # One column, whose commas belong to its cells.
+    return best if cut else ","
+
+
+def _lines(text: str, separator: str) -> Iterator[Line]:
+    source = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    start = 0
+    try:
+        for fields in reader:
+            if any("\n" in field or "\r" in field for field in fields):
+                # A stray quote swallows the lines after it, which only the strict parser notices.
+                list(csv.reader(source[start : reader.line_num], reader.dialect, strict=True))
+            yield Line(start + 1, [_clean(field) for field in fields])
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"Line {start + 1} opens a quote that is not closed, or has a cell of over "
+            f"{csv.field_size_limit():,} characters. Close the quote, or write it twice inside a quoted cell."
+        ) from error
+
+
+# Our own apostrophe, and the ="007" by which exports keep leading zeros.
+_WRAPPED = rf"""^(?:'({_FORMULA})|="([0-9]*)"$)"""
+
+
+def _clean(field: str) -> str:
+    field = field.strip().replace("\r\n", "\n")
+    return re.sub(_WRAPPED, r"\1\2", field) if field.startswith(("'", "=")) else field
+
+
+def _table(block: Block, budget: GridBudget) -> Table:
+    rows = [line.fields[: line.extent] for line in block.lines]
+    budget.spend(len(rows) * max(map(len, rows)), sum(len(line.fields) for line in block.lines))
+    return _finish(Table.from_rows(rows, title=block.title))
+
+
+def _finish(table: Table) -> Table:
+    """Drop the empty columns that a spreadsheet leaves on either side, and find the header."""
+    filled = [i for i, column in enumerate(table.columns) if any(text.as_py() for text in column)]
+    table = replace(table, columns=table.columns[filled[0] : filled[-1] + 1])
+    return replace(table, header_rows=guess_header_rows(table))
+
+
+def _read_big(text: str, separator: str) -> Document | None:
+    """None where the rows are irregular in a way that only the line-by-line reader can judge."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow import csv as arrow_csv
+
+    head = io.StringIO(text[:_BIG], newline="").readlines()
+    try:
+        blocks, prose = find_blocks(list(islice(_lines(text[:_BIG], separator), _SAMPLE_LINES)))
+    except InputError:
+        return None
+    if len(blocks) != 1 or f'{separator} "' in text[:_BIG]:
+        return None
+    first = blocks[0].lines[0]
+    names = [str(i) for i in range(len(first.fields))]
+    skipped = len("".join(head[: first.number - 1]).encode())
+    try:
+        read = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text.encode(errors="replace")).slice(skipped)),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    columns = []
+    while read:
+        column = pc.utf8_trim_whitespace(read.pop(0).combine_chunks())
+        content = column.buffers()[2].to_pybytes()
+        if b"\n" in content:
+            if pc.any(
+                pc.match_substring_regex(column, rf"\n(?:.*{re.escape(separator)}){{{len(names) - 1}}}")
+            ).as_py():
+                return None  # Whole rows inside a cell: perhaps a stray quote.
+            column = pc.replace_substring(column, "\r\n", "\n")
+        if b"'" in content or b'="' in content:
+            column = pc.replace_substring_regex(column, _WRAPPED, r"\1\2")
+        columns.append(column)
+    filled = reduce(pc.or_, (pc.binary_length(column).cast(pa.bool_()) for column in columns))
+    if filled.false_count:
+        columns = [column.filter(filled) for column in columns]
+    return Document((_finish(Table(tuple(columns), title=blocks[0].title)),), "\n".join(prose))

@@ -1,0 +1,150 @@
+"""Which lines of a delimited text are a title, a table or a note."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from statistics import mode
+from typing import NamedTuple
+
+from gridsight.errors import InputError
+from gridsight.table.values.headers import labels_numbers
+from gridsight.table.values.numbers import parse_number
+
+
+class Line(NamedTuple):
+    number: int
+    fields: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [field for field in self.fields if field]
+
+    @property
+    def extent(self) -> int:
+        """The position of the last cell that holds text."""
+        return next((i for i in range(len(self.fields), 0, -1) if self.fields[i - 1]), 0)
+
+
+@dataclass
+class Block:
+    title: str
+    lines: list[Line]
+
+
+def find_blocks(lines: list[Line]) -> tuple[list[Block], list[str]]:
+    """The tables, without their empty rows, and the lines of prose around them."""
+    runs = _runs(lines)
+    if all(len(line.filled) == 1 for run in runs for line in run):
+        return _single_column(runs)
+    blocks: list[Block] = []
+    prose: list[Line] = []
+    loose: list[Line] = []
+    for index, run in enumerate(runs):
+        if all(map(_is_prose, run)) or (not blocks and _is_preamble(run, runs[index + 1 : index + 3])):
+            loose += run
+            continue
+        start = _header_index(run)
+        if blocks and not _starts_table(run[start:], blocks[-1], run[0].number - runs[index - 1][-1].number):
+            blocks[-1].lines += loose + run
+        else:
+            loose += run[:start]
+            blocks.append(Block(_sentence(loose[0]) if loose else "", run[start:]))
+            prose += loose[1:]
+        loose = []
+    for block in blocks:
+        while len(block.lines) > 1 and _is_footnote(block.lines[-1], block.lines[0]):
+            loose.insert(0, block.lines.pop())
+        _refuse_extra_cells(block.lines)
+    return blocks, [_sentence(line) for line in prose + loose]
+
+
+def _runs(lines: list[Line]) -> list[list[Line]]:
+    runs: list[list[Line]] = [[]]
+    for line in lines:
+        if any(line.fields):
+            runs[-1].append(line)
+        elif runs[-1]:
+            runs.append([])
+    return [run for run in runs if run]
+
+
+def _single_column(runs: list[list[Line]]) -> tuple[list[Block], list[str]]:
+    lines = [line for run in runs for line in run]
+    # Only numbers show where the header is: it is the last text above them.
+    numbers = [parse_number(line.filled[0]) is not None for line in lines[:4]]
+    start = (
+        numbers.index(True) - 1 if True in numbers[2:] and not any(numbers[:2]) and len(runs[0]) == 1 else 0
+    )
+    titles = [_sentence(line) for line in lines[:start]]
+    return ([Block(titles[0] if titles else "", lines[start:])] if lines else []), titles[1:]
+
+
+def _is_prose(line: Line) -> bool:
+    return len(line.filled) == 1 and parse_number(line.filled[0]) is None
+
+
+def _is_preamble(run: list[Line], following: list[list[Line]]) -> bool:
+    """Whether these are a few short lines, such as `Account,1234`, above a wider table."""
+    if len(run) > 10 or (len(run) > 2 and labels_numbers(run[0].fields, [line.fields for line in run[1:]])):
+        return False
+    below = [line for later in following for line in later[:20] if not _is_prose(line)]
+    if len(below) < 2:
+        return False
+    narrower = max(line.extent for line in run) < below[0].extent and not any(
+        map(_is_number, below[0].fields)
+    )
+    return narrower or (
+        len(run) == 1 and bool(run[0].fields[0]) and _labels(below) and run[0].extent == below[0].extent
+    )
+
+
+def _header_index(run: list[Line]) -> int:
+    """How many lines of title stand directly above the header."""
+    width = mode([len(line.fields) for line in reversed(run[:50]) if len(line.fields) > 1] or [1])
+    for index, line in enumerate(run[:-1]):
+        below = run[index + 1 : index + 30]
+        margin = min(next(i for i, field in enumerate(other.fields) if field) for other in below)
+        alone = len(line.filled) == 1 and any(line.fields[: margin + 1])
+        comment = line.fields[0].startswith("#") and len(line.fields) != width
+        short = line.extent < below[0].extent and not any(map(_is_number, below[0].fields))
+        if not (alone or comment or (short and (len(line.fields) < width or line.fields[0].endswith(":")))):
+            return index
+    return len(run) - 1
+
+
+def _starts_table(lines: list[Line], previous: Block, gap: int) -> bool:
+    """Empty rows alone do not end a table: what follows must have a header of its own."""
+    header = previous.lines[0]
+    if len(lines) < 2 or len(previous.lines) < 2 or lines[0].filled == header.filled:
+        return False
+    other_width = len({len(line.fields) for line in lines}) == 1 and len(lines[0].fields) != len(
+        header.fields
+    )
+    return _labels(lines) or (other_width and gap > 2)
+
+
+def _labels(lines: list[Line]) -> bool:
+    return labels_numbers(lines[0].fields, [line.fields for line in lines[1:30]])
+
+
+def _is_number(text: str) -> bool:
+    return parse_number(text) is not None and len(text) != 4  # Years head columns too.
+
+
+def _is_footnote(line: Line, header: Line) -> bool:
+    opening = line.fields[0].lower()
+    marked = opening.startswith(("source:", "sources:", "note:", "notes:", "# ", "* "))
+    return marked and (len(line.filled) == 1 or len(line.fields) != len(header.fields))
+
+
+def _refuse_extra_cells(lines: list[Line]) -> None:
+    width = len(lines[0].fields)
+    if extra := next((line for line in lines if line.extent > width), None):
+        raise InputError(
+            f"Line {extra.number} has {extra.extent} cells, but the header on line {lines[0].number} has "
+            f"{width}. Put quotes around any cell that holds the separator."
+        )
+
+
+def _sentence(line: Line) -> str:
+    return ", ".join(line.filled)

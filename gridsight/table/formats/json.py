@@ -1,0 +1,102 @@
+"""Everything that a `Table` holds, as JSON. Plain lists of records or of rows are read too."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from gridsight.errors import InputError
+from gridsight.table.formats.limits import GridBudget
+from gridsight.table.model import Box, Document, Span, Table
+from gridsight.table.values.headers import guess_header_rows
+
+
+def read(text: str) -> Document:
+    try:
+        # Numbers stay as written: 1.50 is not 1.5 in a table.
+        data = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
+        return Document(tuple(table for table in _tables(data, GridBudget()) if table.width))
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from error
+    except RecursionError as error:
+        raise InputError("The JSON is nested too deeply. Save the table's rows on their own.") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The JSON does not describe a table ({error}). Give a list of records.") from error
+
+
+def write(table: Table) -> str:
+    return json.dumps(_record(table), ensure_ascii=False) + "\n"
+
+
+def write_all(tables: Sequence[Table]) -> str:
+    return json.dumps(list(map(_record, tables)), ensure_ascii=False) + "\n"
+
+
+def _record(table: Table) -> dict[str, Any]:
+    return {
+        "title": table.title,
+        "header_rows": table.header_rows,
+        "rows": table.rows(),
+        "spans": [span._asdict() for span in table.spans],
+        "boxes": [{"row": r, "column": c, "box": list(map(int, box))} for (r, c), box in table.boxes.items()],
+        "confidence": [{"row": r, "column": c, "value": float(v)} for (r, c), v in table.confidence.items()],
+    }
+
+
+def _tables(data: Any, budget: GridBudget, title: str = "") -> list[Table]:
+    if _is_ours(data):
+        return [_from_record(data, budget)]
+    if isinstance(data, dict):
+        return [table for name, value in data.items() for table in _tables(value, budget, name)]
+    if not isinstance(data, list) or not data:
+        return []
+    if all(map(_is_ours, data)):
+        return [_from_record(item, budget) for item in data]
+    if all(isinstance(item, dict) for item in data):
+        names = list(dict.fromkeys(name for item in data for name in item))
+        budget.spend(len(names) * len(data), sum(map(len, data)))
+        return [_from_rows([names, *([item.get(name) for name in names] for item in data)], budget, title)]
+    if all(isinstance(item, list) for item in data):
+        table = _from_rows(data, budget, title)
+        return [replace(table, header_rows=guess_header_rows(table))]
+    return []
+
+
+def _is_ours(data: Any) -> bool:
+    return isinstance(data, dict) and {"rows", "header_rows"} <= data.keys()
+
+
+def _from_rows(rows: list[list[Any]], budget: GridBudget, title: str) -> Table:
+    if not all(isinstance(row, list) for row in rows):
+        raise ValueError("a row is not a list")
+    budget.spend(len(rows) * max(map(len, rows), default=0), sum(map(len, rows)))
+    return Table.from_rows([list(map(_text, row)) for row in rows], title=title)
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _from_record(record: dict[str, Any], budget: GridBudget) -> Table:
+    table = _from_rows(record["rows"], budget, _text(record.get("title")))
+    spans = sorted(Span(*(int(span[name]) for name in Span._fields)) for span in record.get("spans", ()))
+    covered = set()
+    for span in spans:
+        for row, column in span.positions() if min(span) > 0 else [(0, 0)]:
+            if (row, column) in covered or not (0 < row <= table.height and column <= table.width):
+                raise ValueError("a span overlaps another or leaves the table")
+            covered.add((row, column))
+    if not 0 <= int(record["header_rows"]) <= table.height:
+        raise ValueError("header_rows is not between 0 and the number of rows")
+    boxes, confidence = record.get("boxes", ()), record.get("confidence", ())
+    return replace(
+        table,
+        header_rows=int(record["header_rows"]),
+        spans=tuple(spans),
+        boxes={(int(item["row"]), int(item["column"])): Box(*map(int, item["box"])) for item in boxes},
+        confidence={(int(item["row"]), int(item["column"])): float(item["value"]) for item in confidence},
+    )

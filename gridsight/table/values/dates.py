@@ -1,0 +1,52 @@
+"""One date as people write it. Whether the day or the month comes first is never guessed."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)
+} | {"sept": 9}
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_SPELLINGS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<year>\d{4}) ?([-/.]) ?(?P<month>\d\d?) ?\2 ?(?P<day>\d\d?)",
+        rf"{_WEEKDAY}(?P<month>[a-z]{{3,9}})\.? {_DAY} ?,? {_YEAR}",
+        rf"{_WEEKDAY}{_DAY}[- /](?:of )?(?P<month>[a-z]{{3,9}})\.?,?[- /]{_YEAR}",
+    )
+]
+# With dots, a short year would make dates of version and section numbers.
+_NUMERIC = re.compile(rf"(\d\d?) ?([-/]|\.(?=.*\d{{4}})) ?(\d\d?) ?[-/.] ?{_YEAR}")
+
+
+def date_readings(text: str) -> tuple[date | None, date | None]:
+    """The date if days come first, and the date if months do. Most spellings give the same for both."""
+    text = " ".join(text.lower().split()) if len(text) < 50 else ""
+    if found := _NUMERIC.fullmatch(text):
+        first, separator, second, year = found.groups()
+        day_first = _date(year, second, first)
+        # No country puts the month first between dots.
+        return day_first, day_first if separator == "." else _date(year, first, second)
+    for spelling in _SPELLINGS:
+        if found := spelling.fullmatch(text):
+            return (_date(found["year"], found["month"], found["day"]),) * 2
+    return None, None
+
+
+def parse_date(text: str) -> date | None:
+    """None if the text is not a whole date, or could be two different ones."""
+    readings = set(date_readings(text)) - {None}
+    return readings.pop() if len(readings) == 1 else None
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # As POSIX reads a short year.
+    try:
+        return date(century + int(year), _MONTH_NUMBERS.get(month) or int(month), int(day))
+    except ValueError:
+        return None

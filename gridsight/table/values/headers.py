@@ -1,0 +1,90 @@
+"""Which rows are the header, and the one name that they give each column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gridsight.table.model import Table
+from gridsight.table.values.numbers import is_missing, parse_number
+
+Row = Sequence[str]
+_YEAR = re.compile(r"(?:1[89]|2[01])\d\d")
+
+
+def column_names(table: Table) -> list[str]:
+    """One unique name a column: its header rows joined by spaces, or `column N` where they are empty."""
+    rows = [row for row in top_rows(table, table.header_rows) if not _is_banner(row)]
+    for above, below in pairwise(rows):
+        # Formats without merged cells write a group's name once, and leave the rest of the group blank.
+        for i in range(2, table.width):
+            if not above[i] and below[i] and below[i - 1] and below.count(below[i]) > 1 and not table.spans:
+                above[i] = above[i - 1]
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for i in range(table.width):
+        levels = dict.fromkeys(" ".join(row[i].split()) for row in rows)
+        name = base = " ".join(filter(None, levels)) or f"column {i + 1}"
+        while name in names:
+            repeats[base] = repeats.get(base, 1) + 1
+            name = f"{base} ({repeats[base]})"
+        names[name] = None
+    return list(names)
+
+
+def guess_header_rows(table: Table) -> int:
+    """For sources that do not mark their header. A first row that looks like the others is data."""
+    rows = top_rows(table, 30)
+    first = next((i for i, row in enumerate(rows[:4]) if any(row) and not _is_banner(row)), 0)
+    if len(rows) <= first + 1:
+        return len(rows)
+    if _is_data(rows[first], rows[first + 1 :]):
+        return first
+    last = first
+    while last < first + 3 and _has_groups(rows[last]) and labels_numbers(rows[last + 1], rows[last + 2 :]):
+        last += 1
+    return last + 1
+
+
+def labels_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row holds no amounts, and names a column of them."""
+    return not any(map(_is_amount, row)) and any(
+        not is_missing(text) and _holds_amounts(below, i) for i, text in enumerate(row)
+    )
+
+
+def top_rows(table: Table, count: int) -> list[list[str]]:
+    return Table(tuple(column.slice(0, count) for column in table.columns)).rows()
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    amounts = [text for text in row if _is_amount(text)]
+    if not row[0] or not amounts:
+        return False
+    if any(_holds_amounts(below, i) != _is_amount(t) for i, t in enumerate(row) if _is_word_or_amount(t)):
+        return False
+    # Rounds, months and sizes head columns as evenly rising numbers.
+    steps = {(parse_number(b) or 0) - (parse_number(a) or 0) for a, b in pairwise(amounts)}
+    return not (len(amounts) > 2 and len(steps) == 1 and min(steps) > 0)
+
+
+def _is_word_or_amount(text: str) -> bool:
+    return not is_missing(text) and not _YEAR.fullmatch(text)
+
+
+def _is_amount(text: str) -> bool:
+    return parse_number(text) is not None and not _YEAR.fullmatch(text)
+
+
+def _holds_amounts(rows: Sequence[Row], index: int) -> bool:
+    texts = [row[index] for row in rows if index < len(row) and not is_missing(row[index])]
+    return any(map(_is_amount, texts)) and 2 * sum(parse_number(t) is not None for t in texts) > len(texts)
+
+
+def _has_groups(row: Row) -> bool:
+    return any(left == right or not right for left, right in pairwise(row))
+
+
+def _is_banner(row: Row) -> bool:
+    return len(row) > 1 and len(set(row)) == 1

@@ -1,0 +1,140 @@
+"""`Example`, the one stored record: a line of JSONL."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+
+from gridsight.errors import InputError, NoTableError
+from gridsight.read import load
+from gridsight.table import Table, formats
+
+FORMAT = 1
+MAX_LINE_BYTES = 64 << 20
+
+
+class Example(BaseModel):
+    """A table, as an image or as text, and perhaps a question about it. Unknown fields are kept.
+
+    Paths are relative to the file that the example was read from, or else to the working directory.
+    """
+
+    model_config = ConfigDict(extra="allow", frozen=True, coerce_numbers_to_str=True)
+
+    format: int = Field(FORMAT, ge=1)
+    id: str = Field(min_length=1)
+    task: str | None = None
+    benchmark: str | None = None
+    image: str | None = None
+    #: A path, or table code in place.
+    table: str | None = None
+    other_table: str | None = None
+    context: str | None = None
+    question: str | None = None
+    choices: list[str] | None = None
+    answers: list[str] | None = None
+    split: str | None = None
+    method: str | None = None
+    reply: str | None = None
+    teacher: str | None = None
+    checked_by: str | None = None
+
+    _folder: Path = PrivateAttr(default=Path())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_newer_format(cls, fields: object) -> object:
+        # Before the fields are checked, since a newer format may have changed them.
+        version = fields.get("format") if isinstance(fields, dict) else None
+        if str(version).isdecimal() and int(str(version)) > FORMAT:
+            raise ValueError(f"it has format {version}, but this gridsight reads {FORMAT}; upgrade gridsight")
+        return fields
+
+    @model_validator(mode="after")
+    def _require_a_source(self) -> Self:
+        if not (self.image or self.table):
+            raise ValueError('it needs an "image" or a "table"')
+        return self
+
+    @property
+    def image_path(self) -> Path | None:
+        return self._folder / self.image if self.image else None
+
+    def load_table(self) -> Table:
+        """The true table, from its file or its code. The image is never read in its place."""
+        return self._load("table")
+
+    def load_other_table(self) -> Table:
+        return self._load("other_table")
+
+    def to_line(self, destination: str | Path) -> str:
+        """One line, with its newline, for the JSONL file `destination`. Paths become relative to that file."""
+        fields = self.model_dump(mode="json")
+        fields = {
+            name: value
+            for name, value in fields.items()
+            if value is not None or name in (self.model_extra or ())
+        }
+        for name in ("image", "table", "other_table"):
+            if fields.get(name) and (name == "image" or not _is_code(fields[name])):
+                path = self._folder / fields[name]
+                moved = os.path.relpath(path.parent.resolve() / path.name, Path(destination).parent.resolve())
+                fields[name] = Path(moved).as_posix()
+        return json.dumps(fields, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+    def _load(self, name: str) -> Table:
+        source = getattr(self, name)
+        if source and not _is_code(source):
+            return load(self._folder / source).tables[0]
+        tables = formats.parse(source, formats.guess_format(source)) if source else []
+        if not tables:
+            raise NoTableError(
+                f'Example {self.id!r} has no table in "{name}". Give a path or table code there.'
+            )
+        return tables[0]
+
+
+#: JSON allows these unescaped, but `str.splitlines` would cut a record at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def read_examples(path: str | Path) -> Iterator[Example]:
+    """One example at a time, so a file of any length costs the same memory. Blank lines are skipped."""
+    path = Path(path)
+    folder = path.parent.absolute()
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+                if line := _content(line, f"{path}, line {number}"):
+                    example = _validate(line, f"{path}, line {number}")
+                    example._folder = folder
+                    yield example
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Give a JSONL file of examples.") from error
+
+
+def _content(line: bytes, place: str) -> bytes:
+    if len(line) > MAX_LINE_BYTES:
+        raise InputError(f"{place} is over {MAX_LINE_BYTES >> 20} MB. Keep a big table in a file of its own.")
+    return line.removeprefix(b"\xef\xbb\xbf").strip()
+
+
+def _validate(line: bytes, place: str) -> Example:
+    try:
+        return Example.model_validate_json(line)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ").replace(" at line 1 column", " at column")
+        raise InputError(
+            f"{place} is not a valid example: {f'{field}: ' if field else ''}{cause}."
+        ) from error
+
+
+def _is_code(source: str) -> bool:
+    return "\n" in source or formats.guess_format(source) != "csv"
