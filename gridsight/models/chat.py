@@ -20,7 +20,7 @@ TRAINED_METHOD_KEY = "gridsight_method"
 
 @dataclass(frozen=True)
 class Message:
-    """One turn by "system", "user" or "assistant". Its images come before its text."""
+    """One turn by "system", "user" or "assistant". Its images, opaque and upright, come before its text."""
 
     role: str
     text: str
@@ -76,7 +76,7 @@ class Model(ABC):
     ) -> Reply:
         """Reply to the conversation. A prompt that does not fit is an error, never truncated.
 
-        `grammar` is llguidance Lark text, which only the embedded engine enforces.
+        `grammar` is llguidance Lark text, which a model behind a URL ignores.
         `fixed_messages` counts the leading messages that are the same on every call; work on them may be
         kept on disk, so they must hold no user's data. `on_text` gets the reply piece by piece.
         """

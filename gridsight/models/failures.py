@@ -15,12 +15,3 @@ def one_line(cause: object) -> str:
     """A library's or a server's message, made short and safe to show in a terminal."""
     printable = "".join(c if c.isprintable() else " " for c in str(cause))
     return textwrap.shorten(printable, 240, placeholder="...").rstrip(".")
-
-
-def room_for_reply(name: str, prompt_tokens: int, context_tokens: int) -> int:
-    if prompt_tokens >= context_tokens:
-        raise ModelError(
-            f"The prompt has {prompt_tokens:,} tokens, and {name} holds {context_tokens:,}. "
-            "Use less input, or a model with a longer context."
-        )
-    return context_tokens - prompt_tokens

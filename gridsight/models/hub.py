@@ -47,8 +47,8 @@ def read_json(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+        return {**json.loads(path.read_bytes())}
+    except (OSError, TypeError, ValueError) as error:
         raise ModelError(f"{path} cannot be read: {one_line(error)}. Replace the file.") from error
 
 

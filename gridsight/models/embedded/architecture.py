@@ -15,6 +15,7 @@ MAX_CONTEXT_TOKENS = 16_384
 def is_supported(config: dict[str, Any]) -> bool:
     return (
         config.get("model_type") in ("llama", "qwen2", "qwen3")
+        and config.keys() >= {"hidden_size", "num_attention_heads", "max_position_embeddings"}
         and config.get("hidden_act", "silu") == "silu"
         and not config.get("quantization_config")
         and not config.get("use_sliding_window")

@@ -12,7 +12,7 @@ from gridsight.models.cache import cache_folder, digest
 from gridsight.models.chat import Message
 from gridsight.models.embedded.architecture import Architecture
 from gridsight.models.embedded.model import EmbeddedModel
-from gridsight.models.embedded.vocabulary import Vocabulary
+from gridsight.models.embedded.template import ChatTemplate
 from gridsight.models.failures import UnavailableError, one_line
 
 # Raise this when the converter's output changes.
@@ -66,7 +66,7 @@ def _install(name: str, folder: Path) -> EmbeddedModel | None:
     from gridsight.models.embedded.convert import convert
 
     source = hub.fetch(name, hub.MODEL_FILES)
-    Vocabulary(source, name)  # Refuses a model that cannot chat, before the slow part.
+    ChatTemplate(source, name)  # Refuses a model that cannot chat, before the slow part.
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder.parent}.lock"):
         if folder.is_dir():

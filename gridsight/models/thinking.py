@@ -1,24 +1,10 @@
-"""Text on its way into and out of a model."""
+"""A reply's text, without the model's thinking."""
 
 from __future__ import annotations
-
-import re
-from collections.abc import Iterable
 
 from gridsight.models.chat import TextListener
 
 _THINK, _END_THINK = "<think>", "</think>"
-_ZERO_WIDTH_SPACE = "\u200b"
-
-
-class ControlTokens:
-    """Keeps a cell that spells `<|im_end|>` or `<image>` from acting as that token."""
-
-    def __init__(self, tokens: Iterable[str]) -> None:
-        self._pattern = re.compile("|".join(re.escape(token) for token in tokens) or "(?!)")
-
-    def as_text(self, text: str) -> str:
-        return self._pattern.sub(lambda found: found[0][0] + _ZERO_WIDTH_SPACE + found[0][1:], text)
 
 
 class ReplyText:

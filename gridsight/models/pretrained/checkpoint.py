@@ -1,0 +1,82 @@
+"""Load a model folder, or a PEFT adapter and the model under it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from gridsight.errors import ModelError
+from gridsight.models import hub
+from gridsight.models.chat import TRAINED_METHOD_KEY
+
+# Most CPUs are far faster in 32 bits, but above this size the memory matters more.
+_MOST_BYTES_TO_WIDEN = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: Any
+    processor: Any
+    """A processor if the model sees images, else a tokenizer."""
+    sees_images: bool
+    trained_method: str | None
+
+
+def load_checkpoint(name: str) -> Checkpoint:
+    folder = hub.fetch(name, hub.MODEL_FILES)
+    adapter = hub.read_json(folder / "adapter_config.json")
+    base = hub.fetch(adapter["base_model_name_or_path"], hub.MODEL_FILES) if adapter else folder
+    # A model's own Python files would run outside the sandbox.
+    safely = {"trust_remote_code": False, "local_files_only": True}
+    config = transformers.AutoConfig.from_pretrained(base, **safely)
+    sees_images = hasattr(config, "vision_config")
+
+    reader = transformers.AutoProcessor if sees_images else transformers.AutoTokenizer
+    own_files = ("processor_config.json", "preprocessor_config.json") if sees_images else ("tokenizer.json",)
+    has_own = any((folder / file).exists() for file in own_files)
+    processor = reader.from_pretrained(folder if has_own else base, **safely)
+    if not processor.chat_template:
+        raise ModelError(f"{name} has no chat template. Use an instruction-tuned model.")
+
+    kind = transformers.AutoModelForImageTextToText if sees_images else transformers.AutoModelForCausalLM
+    network, report = kind.from_pretrained(
+        base, use_safetensors=True, output_loading_info=True, **_placement(base), **safely
+    )
+    _refuse_misfits(name, report["missing_keys"])
+    if adapter:
+        network = _with_adapter(network, folder, name)
+    method = hub.read_json(folder / "config.json").get(TRAINED_METHOD_KEY)
+    return Checkpoint(
+        network.eval(), processor, sees_images, method or getattr(config, TRAINED_METHOD_KEY, None)
+    )
+
+
+def _placement(folder: Path) -> dict[str, Any]:
+    if torch.cuda.is_available():
+        return {"device_map": "auto", "dtype": "auto"}
+    size = sum(file.stat().st_size for file in folder.glob("*.safetensors"))
+    return {"dtype": torch.float32 if size <= _MOST_BYTES_TO_WIDEN else "auto"}
+
+
+def _with_adapter(network: Any, folder: Path, name: str) -> Any:
+    import peft
+
+    # Unlike `from_pretrained`, this says which weights found no place.
+    adapted = peft.PeftModel(network, peft.PeftConfig.from_pretrained(str(folder)))
+    renamed = getattr(network, "_checkpoint_conversion_mapping", None)
+    report = adapted.load_adapter(str(folder), "default", key_mapping=renamed)
+    _refuse_misfits(name, [*report.missing_keys, *report.unexpected_keys])
+    return adapted.get_base_model()
+
+
+def _refuse_misfits(name: str, keys: list[str]) -> None:
+    """The libraries only warn, and would answer with random weights or as the base model."""
+    if keys:
+        raise ModelError(
+            f"{name} does not fit its model: {len(keys)} weights are missing or have no place, such as "
+            f"{min(keys)}. Check that its files are complete and belong together."
+        )

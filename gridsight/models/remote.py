@@ -1,0 +1,165 @@
+"""A model behind an OpenAI-compatible URL: vLLM, Ollama, or a hosted service."""
+
+from __future__ import annotations
+
+import base64
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from gridsight.errors import ModelError
+from gridsight.models.chat import Message, Model, Reply, Request
+from gridsight.models.failures import one_line
+from gridsight.models.thinking import ReplyText
+
+# For servers that do not say. They refuse what does not fit.
+_USUAL_CONTEXT_TOKENS = 32_768
+_LISTING_TIMEOUT = openai.Timeout(10, connect=5)
+_PLAIN_HEADERS = ("accept", "content-type", "user-agent", "authorization")
+# The client does not validate responses: a web page or other JSON fails only where it is used.
+_MALFORMED = (AttributeError, TypeError, ValueError)
+
+
+class RemoteModel(Model):
+    def __init__(self, name: str | None, base_url: str, vision: bool) -> None:
+        self.sees_images = vision
+        self._option = "--vision-model" if vision else "--model"
+        self._key_variable = "GRIDSIGHT_VISION_API_KEY" if vision else "GRIDSIGHT_API_KEY"
+        self._key = os.environ.get(self._key_variable, "").strip()
+        self._address = _shown(base_url)
+        self._refused_settings: set[str | None] = set()
+        # Given no key, the client would take OPENAI_API_KEY, which is meant for one host only.
+        self._client = openai.OpenAI(base_url=base_url, api_key="unused")
+        # It also adds headers from other OPENAI_* variables, and some that describe this machine.
+        extras = [header for header in self._client.default_headers if header.lower() not in _PLAIN_HEADERS]
+        self._headers: dict[str, Any] = dict.fromkeys(extras, openai.omit)
+        self._headers["Authorization"] = f"Bearer {self._key}" if self._key else openai.omit
+
+        with self._failures_explained():
+            served = self._served_models(required=not name)
+        if not name and len(served) != 1:
+            listed = f": {one_line(', '.join(served))}" if served else ""
+            raise ModelError(
+                f"{self._address} lists {len(served)} models{listed}. Name one with {self._option}."
+            )
+        self.name = name or next(iter(served))
+        self.context_tokens = served.get(self.name) or _USUAL_CONTEXT_TOKENS
+
+    def _served_models(self, required: bool) -> dict[str, int | None]:
+        """Each name with its context length. A dead server shows here, long before a reply would time out."""
+        client = self._client.with_options(timeout=_LISTING_TIMEOUT, max_retries=0)
+        try:
+            listing = client.models.list(extra_headers=self._headers)
+            return {model.id: getattr(model, "max_model_len", None) for model in listing.data}
+        except (openai.APIStatusError, *_MALFORMED):
+            if required:
+                raise
+            return {}
+
+    def _reply(self, request: Request) -> Reply:
+        text, ending, usage = ReplyText(request.on_text), None, None
+        for piece, finish_reason, counts in self._pieces(request):
+            text.add(piece)
+            ending, usage = finish_reason or ending, counts or usage
+        if not (reply := text.finish()):
+            cause = "used up its tokens before it replied" if ending == "length" else "sent an empty reply"
+            raise ModelError(
+                f"{self.name} at {self._address} {cause}. Check the server, or use another model."
+            )
+        # A stream that gives no reason for its end was broken off.
+        finished = ending not in ("length", "content_filter") and bool(ending or not request.on_text)
+        tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
+        return Reply(reply, None, finished, *tokens)
+
+    def _pieces(self, request: Request) -> Iterator[tuple[str, str | None, Any]]:
+        """Text, finish reason and usage: of each chunk of a stream, or of the one whole response."""
+        turns = [_turn(message) for message in request.messages]
+        with self._failures_explained():
+            response = self._send(turns, request)
+            if request.on_text:
+                with response:
+                    for chunk in response:
+                        for choice in chunk.choices or []:
+                            yield (choice.delta and choice.delta.content) or "", choice.finish_reason, None
+                        yield "", None, chunk.usage
+            else:
+                for choice in response.choices or []:
+                    yield choice.message.content or "", choice.finish_reason, response.usage
+
+    def _send(self, turns: list[Any], request: Request) -> Any:
+        # Every server knows `max_tokens`, but OpenAI's reasoning models refuse it, and `temperature` too.
+        limit = "max_completion_tokens" if "max_tokens" in self._refused_settings else "max_tokens"
+        settings: dict[str, Any] = {limit: request.max_tokens}
+        if "temperature" not in self._refused_settings:
+            settings["temperature"] = request.temperature
+        if request.on_text:
+            settings |= {"stream": True, "stream_options": {"include_usage": True}}
+        try:
+            return self._client.chat.completions.create(
+                model=self.name, messages=turns, extra_headers=self._headers, **settings
+            )
+        except openai.BadRequestError as error:
+            is_avoidable = error.param in settings.keys() & {"max_tokens", "temperature"}
+            if not is_avoidable or error.code not in ("unsupported_parameter", "unsupported_value"):
+                raise
+            self._refused_settings.add(error.param)
+            return self._send(turns, request)
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except openai.APIConnectionError as error:
+            cause = self._quoted(error.__cause__ or error)
+            raise ModelError(
+                f"{self._address} does not answer: {cause}. Check the URL, and that the server is running."
+            ) from error
+        except openai.APIError as error:
+            status = getattr(error, "status_code", 200)
+            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.message
+            remedies = {
+                400: "If the prompt is too long, use less input",
+                401: f"Put a valid key in {self._key_variable}",
+                403: f"Check the key in {self._key_variable}",
+                404: f"Check {self._option} and the URL, which usually ends in /v1",
+                429: "Try again later",
+            }
+            remedy = remedies.get(status, "Check the server")
+            raise ModelError(
+                f"{self._address} refused (HTTP {status}): {self._quoted(said)}. {remedy}."
+            ) from error
+        except _MALFORMED as error:
+            raise ModelError(
+                f"{self._address} does not speak the OpenAI API. Check the URL, which usually ends in /v1."
+            ) from error
+
+    def _quoted(self, said: object) -> str:
+        return one_line(str(said).replace(self._key, "***") if self._key else said)
+
+
+def _shown(url: str) -> str:
+    """The URL without any password or query, for messages."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    except ValueError:
+        pass
+    raise ModelError("The base URL is not an HTTP address. Write it like http://localhost:8000/v1.")
+
+
+def _turn(message: Message) -> dict[str, Any]:
+    if not message.images:
+        return {"role": message.role, "content": message.text}
+    parts: list[dict[str, Any]] = []
+    for image in message.images:
+        png = io.BytesIO()
+        image.convert("RGB").save(png, "PNG")
+        url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    return {"role": message.role, "content": [*parts, {"type": "text", "text": message.text}]}
