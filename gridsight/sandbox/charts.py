@@ -1,0 +1,61 @@
+"""A matplotlib backend: Agg, remembering what a program drew even after it closes or clears it."""
+
+import io
+from typing import Any
+
+from matplotlib import pyplot
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+#: Each figure, with its picture as it was last saved.
+_figures: dict[Figure, bytes | None] = {}
+_shown: list[bytes] = []
+
+
+class FigureManager(FigureManagerBase):
+    @classmethod
+    def pyplot_show(cls, *, block: bool | None = None) -> None:
+        """As when a person closes the windows: the next plot starts a new figure."""
+        for figure, saved in list(_figures.items()):
+            if png := _render(figure) or saved:
+                _shown.append(png)
+        pyplot.close("all")
+        _figures.clear()
+
+
+class FigureCanvas(FigureCanvasAgg):
+    manager_class = FigureManager  # type: ignore[assignment]
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__(figure)
+        _figures.setdefault(figure)
+
+    def print_figure(self, *args: Any, **kwargs: Any) -> Any:
+        if self.figure in _figures:
+            _figures[self.figure] = _render(self.figure)
+        return super().print_figure(*args, **kwargs)
+
+
+def collect() -> bytes | None:
+    """All that was drawn, as one PNG with the figures one above another."""
+    FigureManager.pyplot_show()
+    pngs, _shown[:] = _shown[:], []
+    if len(pngs) < 2:
+        return pngs[0] if pngs else None
+    images = [Image.open(io.BytesIO(png)) for png in pngs]
+    sheet = Image.new("RGB", (max(i.width for i in images), sum(i.height for i in images)), "white")
+    top = 0
+    for image in images:
+        sheet.paste(image, (0, top))
+        top += image.height
+    sheet.save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def _render(figure: Figure) -> bytes | None:
+    if not any(axes.has_data() or axes.tables or axes.texts for axes in figure.axes):
+        return None
+    FigureCanvasAgg.print_figure(figure.canvas, file := io.BytesIO(), format="png", bbox_inches="tight")  # type: ignore[arg-type]
+    return file.getvalue()

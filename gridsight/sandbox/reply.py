@@ -1,0 +1,92 @@
+"""Reads what a job sent back. The program could have written any of it, so all of it is checked."""
+
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Annotated
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict, Field
+
+from gridsight.sandbox import wire
+from gridsight.sandbox.outcome import Outcome, Result, Scalar, StoppedError
+from gridsight.table import Span, Table
+
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_ERROR_LENGTH = 400
+
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class ChartsNotLoadedError(StoppedError):
+    """The program imported matplotlib, which the server loads only on request."""
+
+
+class _Layout(BaseModel):
+    height: _Count
+    width: _Count
+    header_rows: _Count
+    spans: list[tuple[_Count, _Count, _Count, _Count]]
+    title: str
+
+
+class _Reply(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    values: list[Scalar] | None = None
+    table: _Layout | None = None
+    chart: bool = False
+    stdout: str = ""
+    error: str | None = None
+    cells_read: list[tuple[str, int, int]] = []
+    needs_charts: bool = False
+
+
+def read_reply(body: bytearray, tables: Mapping[str, Table]) -> Outcome:
+    try:
+        parts = wire.split(body)
+        reply = _Reply.model_validate_json(bytes(next(parts)))
+        result = _result(reply, parts)
+    except (ValueError, StopIteration, struct.error, pa.ArrowException) as error:
+        raise StoppedError("The program's result could not be read.") from error
+    if reply.needs_charts:
+        raise ChartsNotLoadedError("The program could not load matplotlib.")
+    sizes = {name: (table.height, table.width) for name, table in tables.items()}
+    cells_read = frozenset(
+        (name, row, column)
+        for name, row, column in reply.cells_read
+        if name in sizes and 1 <= row <= sizes[name][0] and 1 <= column <= sizes[name][1]
+    )
+    if reply.error is not None:
+        return Outcome(None, reply.stdout, _one_line(reply.error), cells_read)
+    return Outcome(result, reply.stdout, None, cells_read)
+
+
+def _result(reply: _Reply, parts: Iterator[memoryview]) -> Result | None:
+    if reply.chart:
+        png = bytes(next(parts))
+        if not png.startswith(_PNG_SIGNATURE):
+            raise ValueError("not a PNG")
+        return png
+    if reply.table is None:
+        return reply.values
+    table = wire.unpack_table(parts, **reply.table.model_dump())
+    for column in table.columns:
+        column.validate(full=True)
+    merged = sum(span.row_span * span.column_span for span in table.spans)
+    if table.header_rows > table.height or merged > table.height * table.width:
+        raise ValueError("more headers or merged cells than the table holds")
+    if not all(_fits(span, table) for span in table.spans):
+        raise ValueError("a merged cell outside the table")
+    return table
+
+
+def _fits(span: Span, table: Table) -> bool:
+    bottom, right = span.row + span.row_span - 1, span.column + span.column_span - 1
+    return 1 <= span.row <= bottom <= table.height and 1 <= span.column <= right <= table.width
+
+
+def _one_line(text: str) -> str:
+    if len(text) > _ERROR_LENGTH:
+        # The line number stands at the end.
+        text = f"{text[: _ERROR_LENGTH - 60]} ... {text[-50:]}"
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -1,0 +1,61 @@
+"""Messages between a caller and its job: a list of byte strings, the first of them JSON."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from gridsight.table import Span, Table
+
+LENGTH = struct.Struct("<Q")
+
+#: What a caller asks of the server. A job comes with the socket to run it on.
+RUN_JOB, LOAD_CHARTS = b"j", b"c"
+
+
+def frame(parts: Sequence[bytes | pa.Buffer]) -> bytes:
+    """The whole message's length, then each part behind its own."""
+    pieces = [piece for part in parts for piece in (LENGTH.pack(len(part)), part)]
+    return b"".join([LENGTH.pack(sum(map(len, pieces))), *pieces])
+
+
+def split(body: bytes | bytearray) -> Iterator[memoryview]:
+    rest = memoryview(body)
+    while rest:
+        end = LENGTH.size + LENGTH.unpack_from(rest)[0]
+        yield rest[LENGTH.size : end]
+        rest = rest[end:]
+
+
+def pack_table(table: Table, parts: list[Any]) -> dict[str, Any]:
+    """Describe the table for JSON, and add each column's offsets and text to `parts`."""
+    for column in table.columns:
+        large = column if column.type == pa.large_string() else column.cast(pa.large_string())
+        # A slice shares its parent's buffers; this copy holds its own cells alone.
+        _, offsets, text = pa.concat_arrays([large]).buffers()
+        parts += [offsets, text]
+    return {
+        "height": table.height,
+        "width": table.width,
+        "header_rows": table.header_rows,
+        "spans": table.spans,
+        "title": table.title,
+    }
+
+
+def unpack_table(
+    parts: Iterator[memoryview],
+    *,
+    height: int,
+    width: int,
+    header_rows: int,
+    spans: Sequence[Sequence[int]],
+    title: str,
+) -> Table:
+    columns = []
+    for _ in range(width):
+        # Copied, because Arrow needs its offsets aligned.
+        offsets, text = pa.py_buffer(bytes(next(parts))), pa.py_buffer(next(parts))
+        columns.append(pa.LargeStringArray.from_buffers(height, offsets, text))
+    return Table(tuple(columns), header_rows, tuple(Span(*span) for span in spans), title)
