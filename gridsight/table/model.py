@@ -13,6 +13,8 @@ import pyarrow as pa
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gridsight.table.values.body import Body
+
 Position = tuple[int, int]
 _NOTEBOOK_ROWS = 200
 
@@ -123,14 +125,22 @@ class Table:
                 if (cell.row, cell.column) == (row, column):
                     yield cell
 
-    def to_frame(self, totals: bool = False) -> pd.DataFrame:
+    def to_frame(self, all_rows: bool = False) -> pd.DataFrame:
         """The records, with flattened headers and typed columns. Label 0 is the first row under the header.
 
-        Total rows are left out unless asked for, so that a sum does not count them twice.
+        Totals, headings and blank rows are left out, so that a sum or a count is right; the other rows
+        keep their labels. `all_rows` leaves nothing out, so that labels are also positions.
         """
         from gridsight.table.values.frame import to_frame
 
-        return to_frame(self, totals)
+        return to_frame(self, all_rows)
+
+    @cached_property
+    def body(self) -> Body:
+        """The rows under the header, as `gridsight.table.values` understands them."""
+        from gridsight.table.values.body import Body
+
+        return Body(self)
 
     def to_html(self) -> str:
         return self._write("html")

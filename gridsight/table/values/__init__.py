@@ -1,5 +1,38 @@
-"""What the text of a table means: column names, numbers, dates, and which rows are records."""
+"""What the text of a table means: column names, numbers, dates, and which rows are records.
 
+Table rows count from 1, headers included. Frame labels count from 0 at the first row under the header.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridsight.table.model import Table
+from gridsight.table.values.headers import column_names
 from gridsight.table.values.numbers import parse_number
 
-__all__ = ["parse_number"]
+__all__ = ["column_names", "parse_number", "record_labels", "table_row", "total_rows", "value_notes"]
+
+
+def table_row(table: Table, label: int) -> int:
+    """The table row behind an index label of `table.to_frame()`."""
+    return int(label) + table.header_rows + 1
+
+
+def record_labels(table: Table) -> NDArray[np.intp]:
+    """The index of `table.to_frame()`, which is also the records' positions in `to_frame(all_rows=True)`."""
+    return np.flatnonzero(table.body.records)
+
+
+def total_rows(table: Table) -> list[int]:
+    """The table rows that total or average other rows."""
+    return [table_row(table, label) for label in np.flatnonzero(table.body.totals).tolist()]
+
+
+def value_notes(table: Table) -> list[str]:
+    """One line for each column whose reading the user should check, such as dates of unclear order."""
+    columns = zip(column_names(table), table.body.numbers, table.body.dates, strict=True)
+    return [
+        f"Column {name!r} {note}" for name, numbers, dates in columns if (note := dates.note or numbers.note)
+    ]

@@ -13,7 +13,7 @@ _CURRENCY = (
     r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|HKD|SGD|KRW"
 )
 _UNITS = (
-    r"[kcmµ]?m[²³2]?|[kmµ]?g|m[lL]|[lLt]|lbs?|oz|ft|in|mi|ha|mph|km/h|m?s|min|h|°[CF]?|[kMG]Wh?|[kKMGT]B|pp"
+    r"[kcmµ]?m[²³]?|[kmµ]?g|m[lL]|[lLt]|lbs?|oz|ft|in|mi|ha|mph|km/h|m?s|min|h|°[CF]?|[kMG]Wh?|[kKMGT]B|pp"
     r"|[kMG]?Hz|(?:second|minute|hour|day|week|month|year|mile|point|pt|pc|unit)s?"
 )
 POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3, "m": 6, "b": 9}

@@ -1,0 +1,38 @@
+"""The rows under a table's header, understood: which are records, which are totals, and their numbers."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from gridsight.table.model import Table
+from gridsight.table.values.date_columns import DateColumn, read_dates
+from gridsight.table.values.number_columns import read_numbers
+from gridsight.table.values.rows import furniture
+from gridsight.table.values.shapes import Shapes
+from gridsight.table.values.totals import find_totals, labelled_rows
+
+
+class Body:
+    """Every array has one entry for each row under the header. `Table.body` builds this once."""
+
+    def __init__(self, table: Table) -> None:
+        self.columns = [Shapes(column.slice(table.header_rows)) for column in table.columns]
+        rows = ~furniture(table, self.columns) if self.columns else np.zeros(0, bool)
+        labels = labelled_rows(self.columns, rows)
+        # The word "Total" must not stop a column of years from being numbers.
+        presumed = rows & (labels == 0)
+        self.numbers = read_numbers(self.columns, presumed)
+        values = [column.values for column in self.numbers if column.values is not None]
+        self.totals = find_totals(self.columns, values, rows, labels)
+        self.records = rows & ~self.totals
+        if (self.records != presumed).any():
+            self.numbers = read_numbers(self.columns, self.records)
+
+    @cached_property
+    def dates(self) -> list[DateColumn]:
+        return [
+            read_dates(column, self.records) if numbers.values is None else DateColumn()
+            for column, numbers in zip(self.columns, self.numbers, strict=True)
+        ]

@@ -1,0 +1,80 @@
+"""Whether a column holds dates, and whether its days or its months come first."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridsight.table.values.dates import date_readings
+from gridsight.table.values.numbers import FOOTNOTES, is_missing
+from gridsight.table.values.shapes import Mask, Shapes, distinct, from_mask, view
+
+_DAY_AND_TIME = r"(?s)^(?P<day>.*?)(?:,?[ T](?P<time>\d\d?:\d\d.*))?$"
+_SPLIT = re.compile(_DAY_AND_TIME)
+_TIME = re.compile(r"(?i)([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?")
+_NOTE_MARKS = re.compile(FOOTNOTES + "$")
+_UNIT = "datetime64[us]"
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    """`values` has one entry for each row under the header, and is None if the column stays text."""
+
+    values: NDArray[np.datetime64] | None = None
+    note: str = ""
+
+
+def read_dates(column: Shapes, records: Mask) -> DateColumn:
+    """Dates only if every record is a date or missing."""
+    candidates = records & column.filled
+    first = next(
+        (t for i in np.flatnonzero(candidates)[:100] if not is_missing(t := column.cells[i].as_py())), ""
+    )
+    if not any(_readings(_SPLIT.sub(r"\g<day>", first))):
+        return DateColumn()
+    with suppress(pa.ArrowInvalid):
+        stamps = column.cells.filter(from_mask(candidates)).cast(pa.timestamp("us"))
+        values = np.full(len(records), "NaT", _UNIT)
+        values[candidates] = view(stamps, np.int64).view(_UNIT)
+        return DateColumn(values)
+    timed = pc.match_substring(column.cells, ":").true_count
+    days, times = pc.extract_regex(column.cells, _DAY_AND_TIME).flatten() if timed else (column.cells, None)
+    dates = _days(days, records)
+    if dates.values is None or times is None:
+        return dates
+    texts, places = distinct(times)
+    clock = np.array(list(map(_microseconds, texts)), "timedelta64[us]")[places]
+    return DateColumn() if np.isnat(clock[records]).any() else DateColumn(dates.values + clock)
+
+
+def _days(cells: pa.Array, records: Mask) -> DateColumn:
+    texts, places = distinct(cells)
+    readings = [_readings(text) for text in texts]
+    used = [i for i in np.flatnonzero(np.bincount(places[records])) if not is_missing(texts[i])]
+    orders = [order for order in (0, 1) if all(readings[i][order] for i in used)]
+    if not orders:
+        return DateColumn()
+    if len(orders) == 2 and (unclear := next((texts[i] for i in used if len(set(readings[i])) > 1), "")):
+        return DateColumn(
+            note=f"stays text, because {unclear!r} could have the day or the month first. "
+            "Write its dates as YYYY-MM-DD."
+        )
+    return DateColumn(np.array([reading[orders[0]] for reading in readings], _UNIT)[places])
+
+
+def _readings(text: str) -> tuple:
+    return date_readings(_NOTE_MARKS.sub("", text[:60]))
+
+
+def _microseconds(text: str) -> int | None:
+    found = _TIME.fullmatch(text)
+    if not found:
+        return None if text else 0
+    hours = int(found[1]) % 12 + 12 * (found[4].lower() == "p") if found[4] else int(found[1])
+    return round((hours * 3600 + int(found[2]) * 60 + float(found[3] or 0)) * 1e6)

@@ -1,0 +1,128 @@
+"""Whether a column holds numbers, and what its dots and commas mean. Decided once for the whole column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridsight.table.values.numbers import Number, is_missing, split_number
+from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes, from_mask
+
+#: Codes, card numbers and phone numbers, which a number would spoil.
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
+_SAMPLE = 200
+_CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    """`values` has one entry for each row under the header, and is None if the column stays text."""
+
+    values: Floats | None = None
+    whole: bool = False
+    #: What the user should know, as the rest of a sentence that starts with the column's name.
+    note: str = ""
+
+
+def read_numbers(columns: Sequence[Shapes], records: Mask) -> list[NumberColumn]:
+    """Only `records` have a say. A column that does not show its decimal mark follows the others."""
+    surveys = [_Survey(column, records) if _may_hold_numbers(column, records) else None for column in columns]
+    shown = {survey.mark for survey in surveys if survey and survey.is_numeric} - {""}
+    usual = shown.pop() if len(shown) == 1 else ""
+    return [
+        survey.read(usual, labels=not i) if survey else NumberColumn() for i, survey in enumerate(surveys)
+    ]
+
+
+def _may_hold_numbers(column: Shapes, records: Mask) -> bool:
+    """Spares a long column of names, in which every cell has a shape of its own."""
+    rows = np.flatnonzero(records & column.filled)
+    if len(rows) <= _SAMPLE:
+        return bool(len(rows))
+    sample = np.zeros(len(records), bool)
+    sample[np.random.default_rng(0).choice(rows, _SAMPLE)] = True
+    texts = [text for text in column.cells.filter(from_mask(sample)).to_pylist() if not is_missing(text)]
+    return 4 * sum(split_number(text) is not None for text in texts) >= len(texts)
+
+
+class _Survey:
+    def __init__(self, column: Shapes, records: Mask) -> None:
+        self.column, self.records = column, records
+        self.shapes, self.places = column.distinct
+        self.counts = np.bincount(self.places[records], minlength=len(self.shapes)).tolist()
+        self.parsed = [split_number(shape) for shape in self.shapes]
+        self.numbers = [(n, count) for n, count in zip(self.parsed, self.counts, strict=True) if n and count]
+        votes = {mark: sum(count for n, count in self.numbers if n.marks == mark) for mark in ".,"}
+        self.mark = max(votes, key=votes.__getitem__) if any(votes.values()) else ""
+        self.strays = [
+            i
+            for i, number in enumerate(self.parsed)
+            if self.counts[i]
+            and (self.mark not in number.marks if number else not is_missing(self.shapes[i]))
+        ]
+        self.is_numeric = sum(count for _, count in self.numbers) > sum(self.counts[i] for i in self.strays)
+
+    def read(self, usual_mark: str, labels: bool) -> NumberColumn:
+        used = (shape for shape, count in zip(self.shapes, self.counts, strict=True) if count)
+        if not self.is_numeric or any(map(_IDENTIFIER.fullmatch, used)) or (labels and self.strays):
+            return NumberColumn()
+        # A word has no value to lose. A range, or a number spelled another way, has.
+        if unread := [i for i in self.strays if "1" in self.shapes[i] or "0" in self.shapes[i]]:
+            return NumberColumn(
+                note=f"stays text, because {self._example(unread)!r} is not like its numbers."
+            )
+        scaled = any(number.power for number, _ in self.numbers)
+        units = {n.unit.removesuffix("s") or n.unit for n, _ in self.numbers} - {"", "%", "m" * scaled}
+        currencies = {_CURRENCY_CODES.get(n.currency, n.currency) for n, _ in self.numbers} - {""}
+        if len(mixed := max(units, currencies, key=len)) > 1:
+            return NumberColumn(note=f"stays text, because it mixes {' and '.join(sorted(mixed))}.")
+        mark = self.mark or usual_mark or "."
+        values = self._values(mark, scaled)
+        if np.isinf(values).any():
+            return NumberColumn()
+        whole = not any(mark in n.digits or n.exponent for n, _ in self.numbers)
+        return NumberColumn(values, whole, self._note(guessed=not (self.mark or usual_mark)))
+
+    def _values(self, mark: str, scaled: bool) -> Floats:
+        readable = [n if n and mark in n.marks else None for n in self.parsed]
+        templates = [_template(shape, n, mark) for shape, n in zip(self.shapes, readable, strict=True)]
+        values = self.column.floats(templates)
+        # Beside "900k", "1.2m" is millions and not metres.
+        powers = [n.power or 6 * (scaled and n.unit == "m") if n else 0 for n in readable]
+        factors = [
+            10.0**power * (-1 if n and n.negative else 1) for n, power in zip(readable, powers, strict=True)
+        ]
+        if any(factor != 1 for factor in factors):
+            values = values * np.array(factors)[self.places] + 0.0  # Adding zero turns -0 into 0.
+        if any(powers):
+            rows = np.array(powers)[self.places] > 0
+            values[rows] = values[rows].round(3)  # In binary, 1.1 * 10**6 is a little over 1,100,000.
+        return values
+
+    def _note(self, guessed: bool) -> str:
+        if self.strays:
+            return (
+                f"has words among its numbers, such as {self._example(self.strays)!r}; they count as missing."
+            )
+        dotted = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and "." in n.digits]
+        if guessed and dotted:
+            return f"has numbers such as {self._example(dotted)!r}; the dot is read as a decimal point."
+        return ""
+
+    def _example(self, shapes: list[int]) -> str:
+        return self.column.cells[int(np.argmax((self.places == shapes[0]) & self.records))].as_py()[:40]
+
+
+def _template(shape: str, number: Number | None, mark: str) -> bytes:
+    """Keeps the digits and the exponent, writes the decimal mark as a dot, and drops all else."""
+    size = len(shape.encode())
+    if number is None:
+        return bytes(size)
+    digits = bytes(
+        KEEP if byte in b"01" else ord(".") if byte == ord(mark) else DROP for byte in number.digits.encode()
+    )
+    lead = bytes(len(shape[: number.start].encode()))
+    return (lead + digits + bytes([KEEP]) * len(number.exponent)).ljust(size, b"\0")
