@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gridsight.sandbox import wire
+from gridsight.sandbox import labels, wire
 from gridsight.sandbox.lock import Lock
 from gridsight.sandbox.outcome import Limits, Result, too_much_written
 from gridsight.sandbox.printing import Printed
@@ -91,9 +91,9 @@ def _answer(
     cells_read: set[tuple[str, int, int]] = set()
     try:
         program = ast.parse(code, _PROGRAM)
-        printed.find_labels(program)
+        labels.mark_wording(program)
         names, cells_read = namespace(tables)
-        names.update(__name__="__main__", print=printed.print, display=printed.print)
+        names.update(labels.GLOBALS, __name__="__main__", print=printed.print, display=printed.print)
         with redirect_stdout(printed):
             last = _execute(program, names)
         result = _chart() or to_result(

@@ -8,11 +8,14 @@ import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
 
 from gridsight.sandbox import wire
-from gridsight.sandbox.outcome import Outcome, Result, Scalar, StoppedError
+from gridsight.sandbox.outcome import MEGABYTE, Outcome, Result, Scalar, StoppedError
 from gridsight.table import Span, Table
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ERROR_LENGTH = 400
+# Parsed, JSON takes many times its size. Tables and charts travel beside it.
+_JSON_MB = 64
+_MOST_COLUMNS = 100_000
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -23,7 +26,7 @@ class ChartsNotLoadedError(StoppedError):
 
 class _Layout(BaseModel):
     height: _Count
-    width: _Count
+    width: Annotated[_Count, Field(le=_MOST_COLUMNS)]
     header_rows: _Count
     spans: list[tuple[_Count, _Count, _Count, _Count]]
     title: str
@@ -44,7 +47,9 @@ class _Reply(BaseModel):
 def read_reply(body: bytearray, tables: Mapping[str, Table]) -> Outcome:
     try:
         parts = wire.split(body)
-        reply = _Reply.model_validate_json(bytes(next(parts)))
+        if len(fields := next(parts)) > _JSON_MB * MEGABYTE:
+            raise StoppedError(f"The program's values are larger than {_JSON_MB} MB.")
+        reply = _Reply.model_validate_json(bytes(fields))
         result = _result(reply, parts)
     except (ValueError, StopIteration, struct.error, pa.ArrowException) as error:
         raise StoppedError("The program's result could not be read.") from error
