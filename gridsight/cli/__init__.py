@@ -2,6 +2,8 @@
 
 import click
 
+from gridsight.cli.render import render
+from gridsight.cli.ask import ask
 from gridsight.errors import GridsightError
 
 
@@ -17,3 +19,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="gridsight")
 def main() -> None:
     """Ask a table a question; get the answer, the program and the cells behind it."""
+
+
+main.add_command(render)
+main.add_command(ask)

@@ -27,12 +27,7 @@ def namespace(tables: Mapping[str, Table]) -> tuple[dict[str, object], Reads]:
         if name not in tables:
             raise LookupError(f"There is no table {name!r}. The tables are {list(tables)}.")
         helpers = Helpers(tables[name], name, reads)
-        frame, records = helpers.sheet.frame, helpers.sheet.records
-        df = (
-            frame.copy(deep=False)
-            if len(records) == len(frame)
-            else frame.iloc[records].reset_index(drop=True)
-        )
+        df = tables[name].to_frame()
         names.update(_public(helpers), **_public(Lookups(helpers.sheet)), table=tables[name], df=df)
         return df
 

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gridsight.table.helpers.sheet import Indices, Sheet
+from gridsight.table.helpers.sheet import Indices, NoMatchError, Sheet
 from gridsight.table.model import Table
 from gridsight.table.values import parse_number
+from gridsight.table.values.dates import parse_date
 
 _COMPARISONS = {
     "==": operator.eq,
@@ -21,6 +22,7 @@ _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
 }
+_BLANKS = ["", "-", "–", "—"]
 
 
 class Number(float):
@@ -63,7 +65,7 @@ class Rows:
         return values[0] if len(values) == 1 else values
 
     def __repr__(self) -> str:
-        return self.sheet.frame.iloc[self.indices].to_string(max_rows=60)
+        return self.sheet.table.to_frame(all_rows=True).iloc[self.indices].to_string(max_rows=60)
 
     def and_where(self, column: str, test: str, value: object) -> Rows:
         """Keep the rows that pass a test: ==, !=, >, >=, <, <= or contains."""
@@ -81,7 +83,7 @@ class Rows:
 
     def require(self) -> Rows:
         if not len(self):
-            raise LookupError("No row matches.")
+            raise NoMatchError("No row matches.")
         return self
 
     def filled(self, column: str) -> pd.Series:
@@ -89,9 +91,9 @@ class Rows:
         position = self.sheet.column(column)
         self.sheet.record(position, self.indices)
         texts = self.sheet.texts(position).iloc[self.indices]
-        texts = texts[texts != ""]
+        texts = texts[~texts.isin(_BLANKS)]
         if texts.empty:
-            raise LookupError(f"Column {column!r} is empty in the matching rows.")
+            raise NoMatchError(f"Column {column!r} is empty in the matching rows.")
         return texts
 
     def _values(self, column: int, cells: pd.Series) -> list[Value]:
@@ -117,17 +119,20 @@ class Rows:
             exact = sheet.equal_to(column, str(value))
             if value == "" or (exact.any() and not sheet.is_numeric(column)):
                 return exact[rows]
+            if (day := parse_date(str(value))) and (dates := sheet.dates(column)) is not None:
+                return (dates.dt.normalize() == pd.Timestamp(day)).to_numpy()[rows]
             if number is None or not sheet.is_numeric(column):
                 return sheet.mentioning(column, str(value))[rows]
-        if sheet.is_date(column):
-            dates = sheet.frame.iloc[rows, column]
-            passed = compare(dates.dt.year, number) if number else compare(dates, self._date(column, value))
-            return passed.to_numpy()
+        if (dates := sheet.dates(column)) is not None:
+            passed = (
+                compare(dates.dt.year, number) if number else compare(dates, self._date(column, dates, value))
+            )
+            return passed.to_numpy()[rows]
         if number is None:
             raise ValueError(f"{value!r} is not a number, so {test} cannot compare with it.")
         return compare(sheet.numbers(column, rows), number)
 
-    def _date(self, column: int, value: object) -> pd.Timestamp:
+    def _date(self, column: int, dates: pd.Series, value: object) -> pd.Timestamp:
         # A date copied from the column means what it means there, whichever of day and month comes first.
-        same = self.sheet.frame.iloc[self.sheet.equal_to(column, str(value)), column]
+        same = dates[self.sheet.equal_to(column, str(value))]
         return same.iloc[0] if len(same) else pd.Timestamp(str(value))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridsight.table.helpers.rows import Rows
-from gridsight.table.helpers.sheet import Indices, Reads, Sheet
+from gridsight.table.helpers.sheet import Indices, NoMatchError, Reads, Sheet
 from gridsight.table.model import Table
 
 #: A selection, or the name of a row.
@@ -84,7 +84,7 @@ class Selecting:
                     found = records if len(records) else found
                     self.sheet.record(column, found)
                     return column, found
-        raise LookupError(f"No row is named {name!r}.")
+        raise NoMatchError(f"No row is named {name!r}.")
 
     def _keyed(self, column: str, rows: RowsLike | None, sign: int) -> tuple[Rows, NDArray[Any]]:
         """The rows that have a value in this column, and keys that sort the best first."""
@@ -101,7 +101,7 @@ class Selecting:
         chosen, keys = self._keyed(column, rows, sign)
         levels = [keys.min()] if place == 1 else np.unique(keys)
         if not 1 <= place <= len(levels):
-            raise LookupError(
+            raise NoMatchError(
                 f"Column {column!r} has no place {place}: it has {len(levels)} distinct values."
             )
         return Rows(chosen.sheet, chosen.indices[keys == levels[place - 1]])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gridsight.table.helpers.rows import Rows, Value
 from gridsight.table.helpers.selecting import RowsLike, Selecting
-from gridsight.table.helpers.sheet import GroupedSheet
+from gridsight.table.helpers.sheet import grouped_sheet
 from gridsight.table.model import Table
 
 MAX_CHART_LABELS = 200
@@ -127,8 +127,8 @@ class Helpers(Selecting):
         return self._numbers(column, rows).groupby(groups, sort=False).agg(how)
 
     def _grouped(self, group: str, column: str, how: str) -> Rows:
-        names = [self.sheet.frame.columns[self.sheet.column(name)] for name in (group, column)]
-        sheet = GroupedSheet(self._aggregate(self.all_rows(), group, column, how), names)
+        names = [self.sheet.names[self.sheet.column(name)] for name in (group, column)]
+        sheet = grouped_sheet(self._aggregate(self.all_rows(), group, column, how), names)
         return Rows(sheet, sheet.records)
 
     def _across(self, row: str) -> pd.Series:
@@ -137,7 +137,7 @@ class Helpers(Selecting):
         if len(indices) > 1:
             raise LookupError(f"{len(indices)} rows are named {row!r}.")
         numbers = {}
-        for position, name in enumerate(self.sheet.frame.columns):
+        for position, name in enumerate(self.sheet.names):
             if position > label and self.sheet.is_numeric(position) and not _TOTAL_COLUMN.search(name):
                 numbers[name] = self.sheet.numbers(position, indices)[0]
                 self.sheet.record(position, indices)

@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_MODELS = (
+    ("--model", "NAME", "A hub name, a folder, or a model at --base-url. By default a small one runs here."),
+    ("--base-url", "URL", "An OpenAI-compatible server. Its key comes from GRIDSIGHT_API_KEY."),
+    ("--vision-model", "NAME", "A model that sees images. It answers the questions about them."),
+    ("--vision-base-url", "URL", "The server of the vision model."),
+)
+
+
+def option(*names: str, **settings: Any) -> Callable[[Command], Command]:
+    """A click option that can also be set by GRIDSIGHT_ and its long name."""
+    long_name = next(name for name in names if name.startswith("--"))
+    variable = "GRIDSIGHT_" + long_name[2:].upper().replace("-", "_")
+    return click.option(*names, envvar=variable, show_envvar=True, **settings)
+
+
+def model_options(command: Command) -> Command:
+    """The command gets the four fields of `gridsight.solve.Models` as keyword arguments."""
+    for name, metavar, text in reversed(_MODELS):
+        command = option(name, metavar=metavar, help=text)(command)
+    return command

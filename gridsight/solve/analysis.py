@@ -1,0 +1,134 @@
+"""What a program's source shows without running it: its literals, and whether its output uses its inputs."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import warnings
+from collections.abc import Collection, Iterator
+
+_LIBRARY_NAMES = {*dir(builtins), "pd", "np"}
+
+
+def parse(code: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def literals(code: str) -> list[str]:
+    """The strings and numbers typed into the program, in order, as text."""
+    found = [n for n in _nodes(code) if isinstance(n, ast.Constant) and type(n.value) in (str, int, float)]
+    found.sort(key=lambda node: (node.lineno, node.col_offset))
+    return list(dict.fromkeys(str(node.value) for node in found))
+
+
+def names(code: str) -> set[str]:
+    """The variables and attributes that the program mentions."""
+    return {getattr(n, "id", None) or getattr(n, "attr", "") for n in _nodes(code)} - {""}
+
+
+def given_functions(code: str) -> set[str]:
+    """The functions that the program calls, but neither defines nor imports."""
+    nodes = list(_nodes(code))
+    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    own |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    called = {n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
+    return called - own - _LIBRARY_NAMES
+
+
+def output_uses(code: str, variables: Collection[str], files: Collection[str]) -> bool:
+    """Whether anything printed, drawn or left as the last expression may come from these inputs."""
+    flow = _Flow(variables, files)
+    flow.follow(_statements(code))
+    return flow.reaches_output
+
+
+def echoes_constant(code: str) -> bool:
+    """Whether the program only prints what was typed into it, with no look-up or arithmetic."""
+    typed: set[str] = set()
+
+    def is_typed(node: ast.AST) -> bool:
+        if isinstance(node, ast.Name):
+            return node.id in typed
+        if _called(node) in ("print", "str", "int", "float") and isinstance(node, ast.Call):
+            return all(map(is_typed, node.args))
+        plain = ast.Constant | ast.JoinedStr | ast.FormattedValue | ast.List | ast.Tuple | ast.UnaryOp
+        children = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        return isinstance(node, plain) and all(map(is_typed, children))
+
+    for statement in _statements(code):
+        if isinstance(statement, ast.Assign):
+            targets = {name for target in statement.targets for name in _variables(target)}
+            typed = typed | targets if is_typed(statement.value) else typed - targets
+        elif not isinstance(statement, ast.Import | ast.ImportFrom) and not (
+            isinstance(statement, ast.Expr) and is_typed(statement.value)
+        ):
+            return False
+    return True
+
+
+class _Flow:
+    """Follows the inputs through assignments. When in doubt, a value counts as coming from them."""
+
+    def __init__(self, variables: Collection[str], files: Collection[str]) -> None:
+        self.derived = set(variables)
+        self.files = files
+        self.reaches_output = False
+
+    def follow(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            match statement:
+                case ast.Assign([ast.Name(name)], value) if not self.uses(value):
+                    # Whatever was printed of the real `df` before it was replaced was only a preview.
+                    self.reaches_output &= name != "df"
+                    self.derived.discard(name)
+                case ast.Assign([ast.Name(name)]):
+                    self.derived.add(name)
+                case ast.FunctionDef(name, _, body):
+                    inner = _Flow(self.derived, self.files)
+                    inner.follow(body)
+                    self.derived |= {name} if inner.reaches_output else set()
+                case ast.Try(body):
+                    self.follow(body)
+                case ast.If(test, body, []) if not self.uses(test):
+                    self.follow(body)
+                case _ if self.uses(statement):
+                    self.derived |= _variables(statement) - _LIBRARY_NAMES
+                    self.reaches_output |= any(
+                        isinstance(n, ast.Expr | ast.Return) for n in ast.walk(statement)
+                    )
+
+    def uses(self, node: ast.AST) -> bool:
+        pending = [node]
+        while pending:
+            match node := pending.pop():
+                case ast.Name(name) if name in self.derived:
+                    return True
+                case ast.Constant(str(text)) if text.removeprefix("./") in self.files:
+                    return True
+                case ast.Call(args=[data, *_]) if _called(node) == "DataFrame":
+                    pending.append(data)  # Borrowing the column names does not make it the table.
+                case _:
+                    pending += ast.iter_child_nodes(node)
+        return False
+
+
+def _statements(code: str) -> list[ast.stmt]:
+    return module.body if (module := parse(code)) else []
+
+
+def _nodes(code: str) -> Iterator[ast.AST]:
+    for statement in _statements(code):
+        yield from ast.walk(statement)
+
+
+def _variables(node: ast.AST) -> set[str]:
+    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+
+
+def _called(node: ast.AST) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")

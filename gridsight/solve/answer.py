@@ -1,0 +1,76 @@
+"""What gridsight tells the user."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, Literal
+
+from gridsight.table import Box, Table
+
+_LISTED_CELLS = 12
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A cell behind an answer. A `vision` program's literal that no read cell holds has only `text`."""
+
+    text: str
+    table: str | None = None
+    row: int | None = None
+    column: int | None = None
+    box: Box | None = None
+
+    def __str__(self) -> str:
+        return self.text if self.row is None else f"{self.text} (row {self.row}, column {self.column})"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An empty `answer` means "cannot tell". `reason` says why, or why the answer is not `confident`."""
+
+    answer: list[str]
+    basis: Literal["code", "text"]
+    confident: bool
+    reason: str
+    code: str
+    evidence: list[Evidence]
+    method: str
+    model: str
+    #: The result when it is a table, or a chart as PNG bytes. `answer` then only describes it.
+    table: Table | None = field(default=None, repr=False)
+    chart: bytes | None = field(default=None, repr=False)
+    #: What the user should know about the reading and the prompt, one line each.
+    notes: tuple[str, ...] = ()
+    #: The model's last reply, unparsed.
+    reply: str = field(default="", repr=False)
+    #: The tables that `evidence` points into, by name.
+    sources: Mapping[str, Table] = field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        return "; ".join(self.answer) or f"Cannot tell. {self.reason}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `ask --json` prints."""
+        names = ("answer", "basis", "confident", "reason", "code", "evidence", "method", "model")
+        record = {name: getattr(self, name) for name in names}
+        record["evidence"] = [vars(cell) | {"box": cell.box and list(cell.box)} for cell in self.evidence]
+        return record | ({"table": self.table.rows()} if self.table else {})
+
+    def list_cells(self) -> str:
+        """The first few cells of the evidence, in one line."""
+        listed = "; ".join(map(str, self.evidence[:_LISTED_CELLS]))
+        return listed + ("; and more" if len(self.evidence) > _LISTED_CELLS else "")
+
+    def _repr_html_(self) -> str:
+        if self.chart:
+            result = f'<img alt="Chart" src="data:image/png;base64,{base64.b64encode(self.chart).decode()}">'
+        else:
+            result = self.table._repr_html_() if self.table else f"<p><b>{escape(str(self))}</b></p>"
+        doubt = f"<p>Not sure. {escape(self.reason)}</p>" if self.answer and not self.confident else ""
+        code = f"<pre>{escape(self.code)}</pre>" if self.code else ""
+        lines = [f"Cells: {self.list_cells()}"] if self.evidence else []
+        lines += [*self.notes, f"{self.model}, {self.method}"]
+        return f"{result}{doubt}{code}<p><small>{'<br>'.join(map(escape, lines))}</small></p>"

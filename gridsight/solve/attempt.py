@@ -1,0 +1,60 @@
+"""One reply, and what came of running its program."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gridsight import sandbox
+from gridsight.models import Reply
+from gridsight.sandbox import Outcome
+from gridsight.solve import analysis
+from gridsight.solve.methods import Inputs, Method, Prompt
+from gridsight.solve.reply import Solution
+from gridsight.solve.results import as_texts
+
+# Every other function that a program is given reads the table.
+_NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of"}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    reply: Reply
+    solution: Solution
+    outcome: Outcome
+    #: False when the result is no more than the model's say-so.
+    uses_table: bool = False
+
+    @property
+    def error(self) -> str | None:
+        return self.outcome.error
+
+
+def attempt(reply: Reply, method: Method, prompt: Prompt, inputs: Inputs) -> Attempt:
+    """Read the reply and run its program. A program with nothing usable to show counts as failed."""
+    solution = method.parse(reply.text)
+    if not reply.finished and not (solution.code and "</code>" in reply.text):
+        return Attempt(reply, Solution(), Outcome(error="The reply was cut off before its end."))
+    if not solution.code:
+        is_usable = solution.answer or solution.declined
+        error = None if is_usable else "The reply holds neither a program nor an answer."
+        return Attempt(reply, solution, Outcome(error=error))
+    outcome = sandbox.run(solution.code, tables=inputs.tables, files=inputs.files)
+    if outcome.error:
+        return Attempt(reply, solution, outcome)
+    uses_table = _uses_table(solution.code, inputs)
+    if _is_empty(outcome.result):
+        outcome = Outcome(error="The program gave no result.")
+    elif not uses_table and not prompt.shows_all_rows:
+        outcome = Outcome(error="The program types in its own data, where it must read all of the table.")
+    return Attempt(reply, solution, outcome, uses_table)
+
+
+def _uses_table(code: str, inputs: Inputs) -> bool:
+    if not inputs.tables and not inputs.files:
+        return not analysis.echoes_constant(code)
+    given = (analysis.given_functions(code) | {"df", "table", "tables"}) - _NOT_THE_TABLE
+    return analysis.output_uses(code, given if inputs.tables else (), inputs.files)
+
+
+def _is_empty(result: sandbox.Result | None) -> bool:
+    return result is None or (isinstance(result, list) and not as_texts(result))

@@ -1,0 +1,53 @@
+"""Plain signs that an answer may be wrong, each as a sentence for the user."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gridsight.solve.answer import Evidence
+from gridsight.solve.attempt import Attempt
+from gridsight.solve.methods import Prompt
+from gridsight.solve.problem import Problem
+from gridsight.tasks import same_answer
+
+#: A grammar forces some program on a model that has none in mind; it then rates its own tokens low.
+LEAST_LOGPROB = -3.0
+LEAST_CELL_CONFIDENCE = 0.8
+
+
+def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
+    failure = f"The program failed ({tried.error})" if tried.solution.code else "No program checked this"
+    yield f"{failure}, so it is the model's own word."
+    if not prompt.shows_all_rows:
+        yield "The model saw only some of the rows."
+
+
+def about_program(tried: Attempt, prompt: Prompt, values: list[str]) -> Iterator[str]:
+    """`values` is empty when the result is a table or a chart."""
+    logprob, written = tried.reply.logprob, list(tried.solution.answer)
+    if prompt.grammar and not written and logprob is not None and logprob < LEAST_LOGPROB:
+        yield "The model was unsure of this program."
+    if not tried.uses_table:
+        yield "The program's result is typed in, not computed from the table."
+    if tried.solution.declined:
+        yield "The model wrote that it cannot tell."
+    # A model that saw part of the table can only guess at what its program will print.
+    elif values and written and prompt.shows_all_rows and not same_answer(values, written):
+        yield f"The model wrote {'; '.join(written)}, but its program gives another result."
+
+
+def about_cells(evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]:
+    doubtful = [
+        cell
+        for cell in evidence
+        if cell.table and cell.row and cell.column
+        if problem.tables[cell.table].confidence.get((cell.row, cell.column), 1) < LEAST_CELL_CONFIDENCE
+    ]
+    if doubtful:
+        others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
+        yield f"This cell may be misread: {doubtful[0]}{others}."
+
+
+def about_choices(values: list[str], problem: Problem) -> Iterator[str]:
+    if problem.choices and not set(values) <= set(problem.choices):
+        yield "The answer is none of the choices."

@@ -1,0 +1,96 @@
+"""Where the words of a question occur in a table. Runs on Arrow arrays, so big tables cost little."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridsight.table import Table
+from gridsight.table.values import column_names
+from gridsight.table.values.shapes import view
+
+MAX_TERMS = 40
+MENTIONS_PER_COLUMN = 4
+
+_WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+")
+_ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|[esy])$")
+_FILLER = frozenset(
+    """a about after all an and any are as at be been before between both but by can did do does each for from
+    had has have how i in is it its many me more most much not of on or our s show than that the their there
+    these they this those to was we were what when where which who whom whose why will with""".split()  # noqa: SIM905
+)
+# RE2's \b knows only ASCII letters.
+_EDGE = r"[^\pL\pN]"
+
+
+@dataclass(frozen=True)
+class Links:
+    #: For each column, the texts of the cells that the question mentions, the best match first.
+    mentions: list[list[str]]
+    #: For each body row, how much of the question it holds; rare words weigh more.
+    row_scores: NDArray[np.float32]
+    #: How many of the question's words the table holds, in its name, title, header or cells.
+    score: int
+
+
+def terms(text: str) -> list[str]:
+    """The distinct words that carry meaning, without their endings."""
+    words = (word for word in _WORD.findall(text.lower()) if word not in _FILLER)
+    return list(dict.fromkeys(_ENDING.sub("", word) for word in words))
+
+
+def link(question: str, table: Table, name: str = "") -> Links:
+    wanted = terms(question)[:MAX_TERMS]
+    found = set(wanted) & set(terms(" ".join([name, table.title, *column_names(table)])))
+    row_scores = np.zeros(table.height - table.header_rows, dtype=np.float32)
+    mentions = []
+    for column in table.columns:
+        body = column[table.header_rows :]
+        rows, scores, hits = _score_cells(body, wanted)
+        row_scores[rows] += scores
+        found |= hits
+        mentions.append(_best_texts(body, rows, scores, set(wanted)))
+    return Links(mentions, row_scores, len(found))
+
+
+def _score_cells(
+    cells: pa.Array, wanted: list[str]
+) -> tuple[NDArray[np.intp], NDArray[np.float64], set[str]]:
+    """The rows that hold any term, their scores, and the terms that were found."""
+    rows = _holding(cells, wanted)
+    candidates = cells.take(rows)
+    scores = np.zeros(len(rows))
+    found = set()
+    for term in wanted:
+        if len(holding := _positions(_holding(candidates, [term]))):
+            scores[holding] += np.log1p(len(cells) / len(holding))
+            found.add(term)
+    return _positions(rows), scores, found
+
+
+def _holding(cells: pa.Array, wanted: list[str]) -> pa.Array:
+    words = "|".join(re.escape(t) + (r"\pL{0,3}" if len(t) > 3 and t.isalpha() else "") for t in wanted)
+    pattern = f"(?:^|{_EDGE})(?:{words})(?:{_EDGE}|$)" if wanted else r"[^\s\S]"
+    return pc.indices_nonzero(pc.match_substring_regex(cells, pattern, ignore_case=True))
+
+
+def _positions(indices: pa.Array) -> NDArray[np.intp]:
+    return view(indices, np.uint64).astype(np.intp)
+
+
+def _best_texts(
+    cells: pa.Array, rows: NDArray[np.intp], scores: NDArray[np.float64], wanted: set[str]
+) -> list[str]:
+    leaders = np.argsort(-scores, kind="stable")[:500]
+    texts = {cells[int(rows[i])].as_py().strip(): scores[i] for i in leaders}
+
+    def rank(text: str) -> tuple[float, float]:
+        own = terms(text)
+        return len(wanted.intersection(own)) / max(len(own), 1), texts[text]
+
+    return sorted(texts, key=rank, reverse=True)[:MENTIONS_PER_COLUMN]

@@ -1,0 +1,42 @@
+"""The four methods, and which one `auto` means."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+from gridsight.errors import InputError
+from gridsight.models import Model
+from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
+from gridsight.solve.methods.grounded import Grounded
+from gridsight.solve.methods.guided import Guided
+from gridsight.solve.methods.tablellm import Prose, Spreadsheet
+from gridsight.solve.methods.vision import Vision
+from gridsight.solve.problem import Problem
+
+__all__ = ["METHODS", "Audience", "Inputs", "Method", "Prompt", "choose_method"]
+
+METHODS: dict[str, Method] = {m.name: m for m in (Vision(), Grounded(), Prose(), Spreadsheet())}
+
+_SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
+
+
+def choose_method(name: str, problem: Problem, model: Model) -> Method:
+    if name == "auto":
+        name = _automatic(problem, model)
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Use one of: auto, {', '.join(METHODS)}.")
+    if name != "vision" and not problem.tables:
+        raise InputError(f"The {name} method needs a table, and none was found.")
+    if name == "grounded" and model.is_small and not model.trained_method:
+        return Guided()
+    return METHODS[name]
+
+
+def _automatic(problem: Problem, model: Model) -> str:
+    trained = model.trained_method
+    if problem.images and model.sees_images and (trained == "vision" or not problem.tables):
+        return "vision"
+    if trained in ("document", "spreadsheet") or "tablellm" in model.name.lower():
+        suffixes = {PurePath(document.name).suffix.lower() for document in problem.documents}
+        return "spreadsheet" if suffixes <= _SPREADSHEETS and len(problem.tables) <= 2 else "document"
+    return "grounded"

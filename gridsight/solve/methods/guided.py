@@ -1,0 +1,86 @@
+"""`grounded` for a small model: one line of helper calls, held by a grammar to the table's real names."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+
+from gridsight.models import Message
+from gridsight.solve import analysis
+from gridsight.solve.grammar import foreign_names, grammar
+from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
+from gridsight.solve.outline import MAX_COLUMNS, Column, describe, outline
+from gridsight.solve.preview import relevant_text
+from gridsight.solve.problem import Problem
+from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal
+
+MAX_TABLES = 3
+_CONTEXT_BYTES = 200
+
+
+def _examples() -> tuple[Message, ...]:
+    """The instructions, then turns by the user and the assistant, set off by lines of dashes."""
+    system, *turns = (files(__package__) / "guided.txt").read_text(encoding="utf-8").strip().split("\n---\n")
+    roles = ("user", "assistant")
+    return Message("system", system), *(Message(roles[n % 2], turn) for n, turn in enumerate(turns))
+
+
+class Guided(Method):
+    """The reply is the bare program: on a CPU, each token of reasoning would cost a tenth of a second."""
+
+    name = "grounded"
+
+    def prompt(self, problem: Problem, audience: Audience) -> Prompt:
+        outlines = _outlines(problem)
+        several = len(problem.tables) > 1
+        parts = [relevant_text(problem.context, problem.question, _CONTEXT_BYTES)]
+        for name, columns in outlines.items():
+            heading = f'Table "{name}"' if several else "Table"
+            title = problem.tables[name].title[:_CONTEXT_BYTES]
+            parts += [f"{heading} ({title})" if title else heading, describe(columns)]
+        parts.append(f"Q: {problem.request}")
+        notes = [
+            f"The model saw {MAX_COLUMNS} of the {problem.tables[name].width} columns of {name}."
+            for name in outlines
+            if problem.tables[name].width > MAX_COLUMNS
+        ]
+        examples = _examples()
+        images = tuple(problem.images) if audience.sees_images else ()
+        return Prompt(
+            (*examples, Message("user", "\n".join(filter(None, parts)), images)),
+            fixed_messages=len(examples),
+            grammar=grammar(problem.question, outlines, several),
+            max_tokens=256,
+            shows_all_rows=False,
+            notes=tuple(notes),
+        )
+
+    def parse(self, reply: str) -> Solution:
+        return Solution(declined=True) if is_refusal(reply) else Solution(code=reply.strip())
+
+    def target(self, solution: Solution) -> str:
+        return CANNOT_TELL if solution.declined else solution.code
+
+    def inputs(self, problem: Problem) -> Inputs:
+        return Inputs({name: problem.tables[name] for name in _candidates(problem)})
+
+    def repair_request(self, error: str) -> str | None:
+        # The grammar would force some other row on a model whose row is not there.
+        return None if error.startswith("NoMatchError") else f"Error: {error}\nWrite another program."
+
+    def doubts(self, problem: Problem, solution: Solution) -> list[str]:
+        columns = [column for table in _outlines(problem).values() for column in table]
+        foreign = foreign_names(problem.question, columns)
+        return [f'No cell holds "{name}".' for name in foreign if name in analysis.literals(solution.code)]
+
+
+def _candidates(problem: Problem) -> list[str]:
+    """The table that the question's words meet best. The model chooses among those that tie."""
+    best = max(links.score for links in problem.links.values())
+    return [name for name, links in problem.links.items() if links.score == best][:MAX_TABLES]
+
+
+def _outlines(problem: Problem) -> dict[str, list[Column]]:
+    return {
+        name: outline(problem.question, problem.tables[name], problem.links[name])
+        for name in _candidates(problem)
+    }

@@ -1,0 +1,142 @@
+"""`document` and `spreadsheet`, from TableLLM. The prompts are its models' input format, to the letter."""
+
+from __future__ import annotations
+
+import io
+import re
+
+import pyarrow as pa
+from pyarrow import csv
+
+from gridsight.errors import InputError
+from gridsight.models import Message
+from gridsight.solve import analysis
+from gridsight.solve.methods.base import REPLY_TOKENS, Audience, Inputs, Method, Prompt
+from gridsight.solve.preview import opening_rows, relevant_rows, relevant_text, room
+from gridsight.solve.problem import Problem
+from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal, parse_tagged, without_thinking
+from gridsight.table import Table
+from gridsight.table.values import column_names
+from gridsight.table.values.shapes import from_mask
+
+PREVIEW_ROWS = 10
+
+_DOCUMENT = """
+Offer a thorough and accurate solution that directly addresses the Question outlined in the [Question].
+
+{description}### [Table]
+{tables}
+
+### [Question]
+{question}
+
+### [Solution]
+"""
+_ONE_FILE = """\
+Below are the first few lines of a CSV file. You need to write a Python program to solve the provided \
+question.
+
+Header and first few lines of CSV file:
+{0}
+Question: {question}"""
+_TWO_FILES = """\
+Below are the first few lines two CSV file. You need to write a Python program to solve the provided question.
+
+Header and first few lines of CSV file 1:
+{0}
+Header and first few lines of CSV file 2:
+{1}
+Question: {question}"""
+_CONCLUSION = "Therefore,"
+
+
+class Prose(Method):
+    """The model reads the text and the whole table, and replies in words."""
+
+    name = "document"
+
+    def prompt(self, problem: Problem, audience: Audience) -> Prompt:
+        size = room(audience.context_tokens, REPLY_TOKENS)
+        titles = [table.title for table in problem.tables.values()]
+        whole_text = "\n".join(filter(None, [*titles, problem.text]))
+        text = relevant_text(whole_text, problem.question, size // 2)
+        size -= len(text.encode())
+        previews = {}
+        for name, links in problem.links.items():
+            previews[name] = relevant_rows(problem.tables[name], links, size, at_most=1000)
+            size -= len(previews[name].csv.encode())
+            if size <= 0:
+                break
+        request = _DOCUMENT.format(
+            description=f"### [Table Description]\n{text}\n\n" if text else "",
+            tables="\n\n".join(f"```\n{previews[n].csv}\n```" for n in problem.tables if n in previews),
+            question=problem.request,
+        )
+        whole = len(previews) == len(problem.tables) and all(p.is_whole for p in previews.values())
+        notes = () if text == whole_text else ("The model saw only the passages closest to the question.",)
+        return Prompt((Message("user", request),), shows_all_rows=whole, notes=notes)
+
+    def parse(self, reply: str) -> Solution:
+        """The answer is the closing "Therefore, ..." sentence, or else the whole reply."""
+        reason, _, conclusion = without_thinking(reply).rpartition(_CONCLUSION)
+        conclusion = conclusion.strip()
+        if is_refusal(conclusion):
+            return Solution(reason.strip(), declined=True)
+        return Solution(reason.strip(), answer=(conclusion,) if conclusion else ())
+
+    def target(self, solution: Solution) -> str:
+        conclusion = CANNOT_TELL if solution.declined else ", ".join(solution.answer)
+        return f"{solution.reason}\n{_CONCLUSION} {conclusion}".strip()
+
+
+class Spreadsheet(Method):
+    """The model sees the first rows of one or two tables, and its program reads them whole as CSV files."""
+
+    name = "spreadsheet"
+
+    def prompt(self, problem: Problem, audience: Audience) -> Prompt:
+        previews = [opening_rows(table, PREVIEW_ROWS) for table in self._files(problem).values()]
+        layout = _ONE_FILE if len(previews) == 1 else _TWO_FILES
+        request = layout.format(*(preview.csv for preview in previews), question=problem.request)
+        return Prompt((Message("user", request),), shows_all_rows=all(p.is_whole for p in previews))
+
+    def parse(self, reply: str) -> Solution:
+        """The program may be bare, fenced or tagged."""
+        solution, bare = parse_tagged(reply), without_thinking(reply)
+        is_program = not solution.code and re.search(r"[(=]", bare) and analysis.parse(bare)
+        return Solution(code=bare) if is_program else solution
+
+    def target(self, solution: Solution) -> str:
+        return solution.code
+
+    def inputs(self, problem: Problem) -> Inputs:
+        files = {name: _as_csv(table) for name, table in self._files(problem).items()}
+        return Inputs(files=files)
+
+    def repair_request(self, error: str) -> str | None:
+        # The prompt never names the files: the released models know them, and others learn them here.
+        files = "The data is in data.csv, or in data1.csv and data2.csv if there are two files."
+        return f"{super().repair_request(error)} {files}"
+
+    def _files(self, problem: Problem) -> dict[str, Table]:
+        tables = list(problem.tables.values())
+        if len(tables) > 2:
+            raise InputError(
+                f"The spreadsheet method takes one or two tables, not {len(tables)}. Use --method grounded."
+            )
+        names = ["data.csv"] if len(tables) == 1 else ["data1.csv", "data2.csv"]
+        return dict(zip(names, map(_records, tables), strict=True))
+
+
+def _records(table: Table) -> Table:
+    """Under one header row, and without the totals that a sum would count twice."""
+    header, kept = Table.from_rows([column_names(table)]), from_mask(table.body.records)
+    body = (column.cells.filter(kept) for column in table.body.columns)
+    return Table(tuple(map(pa.concat_arrays, zip(header.columns, body, strict=True))))
+
+
+def _as_csv(table: Table) -> bytes:
+    body = [column[1:] for column in table.columns]
+    file = io.BytesIO()
+    csv.write_csv(pa.RecordBatch.from_arrays(body, column_names(table)), file)
+    return file.getvalue()

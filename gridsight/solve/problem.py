@@ -1,0 +1,63 @@
+"""A question together with everything that may answer it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from gridsight.errors import InputError
+from gridsight.solve.linking import Links, link
+from gridsight.table import Document, Table
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_QUESTION_LENGTH = 10_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    question: str
+    documents: Sequence[Document] = ()
+    images: Sequence[Image] = ()
+    context: str = ""
+    choices: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not self.question.strip():
+            raise InputError("The question is empty. Type what you want to know.")
+        if len(self.question) > MAX_QUESTION_LENGTH:
+            raise InputError(f"The question has over {MAX_QUESTION_LENGTH:,} characters. Shorten it.")
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """Every table, in order, under its file's name; numbered where a file or a name has several."""
+        named: dict[str, Table] = {}
+        for document in self.documents:
+            stem = PurePath(document.name).stem or "table"
+            number = 1 if len(document.tables) > 1 else 0
+            for table in document.tables:
+                while (name := f"{stem} {number}" if number else stem) in named:
+                    number = max(number + 1, 2)
+                named[name] = table
+        return named
+
+    @cached_property
+    def links(self) -> dict[str, Links]:
+        """How the question's words meet each table, the table that they meet best first."""
+        links = {name: link(self.question, table, name) for name, table in self.tables.items()}
+        return dict(sorted(links.items(), key=lambda item: -item[1].score))
+
+    @property
+    def text(self) -> str:
+        """The caller's context and the text around the tables."""
+        return "\n".join(filter(None, [self.context, *(d.text for d in self.documents)]))
+
+    @property
+    def request(self) -> str:
+        """The question as it is put to a model."""
+        choices = f"\nChoose from: {' | '.join(self.choices)}" if self.choices else ""
+        return self.question.strip() + choices

@@ -1,0 +1,108 @@
+"""From a problem and a model to an answer."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gridsight.models import Message, Model
+from gridsight.solve import doubts, evidence, results
+from gridsight.solve.answer import Answer
+from gridsight.solve.attempt import Attempt, attempt
+from gridsight.solve.methods import Audience, Inputs, Method, Prompt, choose_method
+from gridsight.solve.problem import Problem
+from gridsight.table import Table
+
+
+def solve(problem: Problem, model: Model, method: str = "auto") -> Answer:
+    """Ask the model, run its program, and give it one chance to repair a failure."""
+    chosen = choose_method(method, problem, model)
+    prompt = chosen.prompt(problem, Audience(model.context_tokens, model.sees_images, model.is_small))
+    inputs = chosen.inputs(problem)
+
+    def ask(*turns: Message) -> Attempt:
+        reply = model.chat(
+            [*prompt.messages, *turns],
+            max_tokens=prompt.max_tokens,
+            grammar=prompt.grammar,
+            fixed_messages=prompt.fixed_messages,
+        )
+        return attempt(reply, chosen, prompt, inputs)
+
+    tried = first = ask()
+    if first.error and (request := chosen.repair_request(first.error)):
+        tried = ask(Message("assistant", first.reply.text), Message("user", request))
+        if tried.error and not tried.solution.answer:
+            tried = first
+    answer = conclude(tried, problem, chosen, prompt, inputs, model.name)
+    if tried is not first and model.is_small and answer.confident:
+        return replace(answer, confident=False, reason=f"The model's first program failed: {first.error}")
+    return answer
+
+
+def conclude(
+    tried: Attempt, problem: Problem, method: Method, prompt: Prompt, inputs: Inputs, model: str
+) -> Answer:
+    """The program's result wins. Without one, the model's written answer stands, if it had grounds for it."""
+    solution, result = tried.solution, tried.outcome.result
+    answer = Answer(
+        answer=[],
+        basis="text",
+        confident=False,
+        reason="",
+        code=solution.code,
+        evidence=[],
+        method=method.name,
+        model=model,
+        notes=(
+            *(note for document in problem.documents for note in document.notes),
+            *prompt.notes,
+            *evidence.column_notes(solution.code, inputs.tables),
+        ),
+        reply=tried.reply.text,
+        sources=problem.tables,
+    )
+    if result is None:
+        # Beside a failed program, an answer from some of the rows is a guess at what it would have printed.
+        if not solution.answer or (solution.code and not prompt.shows_all_rows):
+            return replace(answer, reason=_why_not(tried))
+        values = results.as_choices(list(solution.answer), problem.choices)
+        reasons = [*doubts.about_text(tried, prompt), *doubts.about_choices(values, problem)]
+        return replace(answer, answer=values, reason=" ".join(reasons))
+
+    if inputs.tables or inputs.files:
+        cells = evidence.cells_used(solution.code, tried.outcome, inputs, problem.tables)
+    else:
+        cells = evidence.typed_values(solution.code, problem.tables)
+    values = results.as_texts(result) if isinstance(result, list) else []
+    values = results.as_choices(values, problem.choices)
+    reasons = [
+        *doubts.about_program(tried, prompt, values),
+        *method.doubts(problem, solution),
+        *doubts.about_cells(cells, problem),
+        *doubts.about_choices(values, problem),
+    ]
+    return replace(
+        answer,
+        answer=values or [_describe(result)],
+        basis="code",
+        confident=not reasons,
+        reason=" ".join(reasons) or solution.reason or "The program computed this from the table.",
+        evidence=cells,
+        table=result if isinstance(result, Table) else None,
+        chart=result if isinstance(result, bytes) else None,
+    )
+
+
+def _why_not(tried: Attempt) -> str:
+    if tried.error:
+        return tried.error.removeprefix("NoMatchError: ").removesuffix(" (line 1)")
+    return tried.solution.reason or "The model found no answer to this in the table."
+
+
+def _describe(result: object) -> str:
+    if isinstance(result, Table):
+        rows = result.height - result.header_rows
+        return (
+            f"A table of {rows} row{'s' * (rows != 1)} and {result.width} column{'s' * (result.width != 1)}"
+        )
+    return "A chart"

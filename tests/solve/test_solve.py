@@ -1,0 +1,314 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from gridsight.errors import InputError
+from gridsight.models import Reply
+from gridsight.solve import Problem, solve
+from gridsight.table import Box, Document, Table
+
+TOWNS = Table.from_rows([["Town", "Pop", "Rate"], ["Ash", "68", "12.5%"], ["Elm", "91", "3%"]])
+STOCK = Table.from_rows([["Part", "Qty"], ["Bolts", "35"], ["Nuts", "12"]])
+ONES = Table.from_rows([["Note", "n"], *[["nothing much to say about this row", "1"]] * 500])
+PICTURE = Image.new("RGB", (8, 8))
+
+
+def about(*tables, question="How many?", name="file.csv", text="", **more):
+    return Problem(question, [Document(tables, text, name)], **more)
+
+
+def tagged(code="", answer=""):
+    return f"<reason>Look it up.</reason><code>{code}</code><answer>{answer}</answer>"
+
+
+def places(answer):
+    return [(cell.table, cell.row, cell.column) for cell in answer.evidence]
+
+
+def test_program_result_is_the_answer_with_the_cells_that_it_read(scripted):
+    table = replace(TOWNS, boxes={(2, 3): Box(1, 2, 3, 4)})
+
+    answer = solve(about(table), scripted(tagged('print(value("Ash", "Rate"))', "12.5%")))
+
+    assert answer.to_dict() == {
+        "answer": ["12.5%"],
+        "basis": "code",
+        "confident": True,
+        "reason": "Look it up.",
+        "code": 'print(value("Ash", "Rate"))',
+        "evidence": [
+            {"table": "file", "row": 2, "column": 1, "box": None, "text": "Ash"},
+            {"table": "file", "row": 2, "column": 3, "box": [1, 2, 3, 4], "text": "12.5%"},
+        ],
+        "method": "grounded",
+        "model": "scripted",
+    }
+
+
+def test_program_wins_over_the_written_answer_and_the_clash_is_told(scripted):
+    answer = solve(about(TOWNS), scripted(tagged("df.Pop.sum()", "160")))
+
+    assert (answer.answer, answer.basis, answer.confident) == (["159"], "code", False)
+    assert "160" in answer.reason
+
+
+def test_evidence_of_pandas_is_the_result_cell_and_the_columns_named(scripted):
+    answer = solve(about(TOWNS), scripted(tagged('df.loc[df.Pop.idxmax(), "Town"]', "Elm")))
+
+    assert places(answer) == [("file", 3, 1), ("file", 2, 1), ("file", 2, 2), ("file", 3, 2)]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("df.Pop.sum() / 7", ["22.7143"]),
+        ("df.Pop.min() / 7e6", ["0.000009714"]),
+        ("df.Pop.min() + 0.123456", ["68.123456"]),
+        ("df.Pop.min() > 70", ["no"]),
+        ("df.Pop.min() * 0", ["0"]),
+        ("df.Town", ["Ash", "Elm"]),
+    ],
+)
+def test_values_are_written_as_people_read_them(scripted, code, expected):
+    assert solve(about(TOWNS), scripted(tagged(code))).answer == expected
+
+
+def test_failed_program_is_repaired_once_with_its_error(scripted):
+    model = scripted(tagged('df["People"].sum()'), tagged('df["Pop"].sum()'))
+
+    answer = solve(about(TOWNS), model)
+
+    assert (answer.answer, answer.confident) == (["159"], True)
+    assert "KeyError: 'People'" in model.requests[1].messages[-1].text
+
+
+def test_written_answer_stands_in_for_a_program_that_fails_twice(scripted):
+    model = scripted(tagged("1 / 0", '["Ash", "Elm"]'))
+
+    answer = solve(about(TOWNS), model)
+
+    assert (answer.answer, answer.basis, answer.confident) == (["Ash", "Elm"], "text", False)
+    assert len(model.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "I like tables.",
+        tagged(answer="Cannot tell."),
+        tagged("df[df.Pop > 99].Town"),
+        tagged("df[df.Pop > 99].Pop.max()"),
+        Reply("<reason>Add.</reason><code>print(df.Pop[0])", finished=False),
+    ],
+)
+def test_no_usable_result_is_cannot_tell(scripted, reply):
+    answer = solve(about(TOWNS), scripted(reply))
+
+    assert (answer.answer, answer.confident) == ([], False)
+    assert answer.reason
+    assert str(answer).startswith("Cannot tell.")
+
+
+def test_typed_in_result_is_not_confident(scripted):
+    answer = solve(about(TOWNS), scripted(tagged("print(159)", "159")))
+
+    assert (answer.answer, answer.confident) == (["159"], False)
+
+
+def test_doubtful_cell_matters_only_when_it_was_used(scripted):
+    problem = about(replace(TOWNS, confidence={(2, 2): 0.5, (3, 2): 0.99}))
+
+    doubted = solve(problem, scripted(tagged('value("Ash", "Pop")')))
+
+    assert not doubted.confident
+    assert "68 (row 2, column 2)" in doubted.reason
+    assert solve(problem, scripted(tagged('value("Elm", "Pop")'))).confident
+
+
+REBUILDS = [
+    'df = pd.DataFrame({"n": [1, 1, 1, 1, 1]})\nprint(df.n.sum())',
+    'print(df.head())\ndf = pd.DataFrame([["", 1]] * 5, columns=df.columns)\nprint(df.n.sum())',
+    'import io\ndata = pd.read_csv(io.StringIO("n\\n1\\n1\\n1\\n1\\n1"))\nprint(data.n.sum())',
+    'def main():\n    df = pd.DataFrame({"n": [1] * 5})\n    print(df.n.sum())\nmain()',
+    "total = 0\nfor n in [1, 1, 1, 1, 1]:\n    total += n\nprint(total)",
+]
+
+
+@pytest.mark.parametrize("code", REBUILDS)
+def test_frame_rebuilt_from_the_preview_never_gives_the_total(scripted, code):
+    assert solve(about(ONES), scripted(tagged(code, "5"))).answer == []
+    assert solve(about(ONES), scripted(tagged(code, "5"), tagged("df.n.sum()", "5"))).answer == ["500"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def add():\n    return df.n.sum()\nprint(add())",
+        "ones = []\nfor n in df.n:\n    ones.append(n)\nprint(sum(ones))",
+        "try:\n    s = total('n')\nexcept ValueError:\n    s = 0\nprint(s)",
+        "df = df[df.n > 0]\nif True:\n    print(len(df))",
+        "out = {}\nout['n'] = df.n.sum()\nout['n']",
+    ],
+)
+def test_programs_that_reach_the_table_by_other_roads_are_trusted(scripted, code):
+    answer = solve(about(ONES), scripted(tagged(code)))
+
+    assert (answer.answer, answer.confident) == (["500"], True)
+
+
+def test_big_table_is_previewed_by_the_rows_that_the_question_meets(scripted):
+    rows = [[f"Order {n} came on time and in good shape, as it has done on every day"] for n in range(2000)]
+    rows[172] = ["The parcel came damaged"]
+    model = scripted(tagged(answer="yes"))
+
+    answer = solve(about(Table.from_rows([["Review"], *rows]), question="Any damage reported?"), model)
+
+    request = model.requests[0].messages[-1].text
+    assert "The parcel came damaged" in request
+    assert " 173" in request
+    assert len(request) < model.context_tokens
+    assert "only some of the rows" in answer.reason
+
+
+def test_long_text_is_cut_to_the_passages_that_matter_and_the_user_is_told(scripted):
+    model = scripted(tagged(answer="1850"))
+    text = "It rained all week. " * 2000 + "Ash was founded in 1850."
+
+    answer = solve(about(TOWNS, question="When was Ash founded?", text=text), model)
+
+    assert "founded in 1850" in model.requests[0].messages[-1].text
+    assert "passages" in answer.notes[0]
+
+
+def test_tables_of_several_files_can_be_joined(scripted):
+    prices = Table.from_rows([["Part", "Price"], ["Nuts", "2"]])
+    problem = Problem("Join them", [Document((STOCK,), name="a.csv"), Document((prices,), name="a.html")])
+
+    answer = solve(problem, scripted(tagged('use("a").merge(use("a 2"))')))
+
+    assert answer.table.rows() == [["Part", "Qty", "Price"], ["Nuts", "12", "2"]]
+    assert {cell.table for cell in answer.evidence} <= {"a", "a 2"}
+
+
+def test_answer_takes_the_words_of_its_choice(scripted):
+    model = scripted(tagged("df.Pop.min() > 70"))
+
+    assert solve(about(TOWNS, choices=["True", "False"]), model).answer == ["False"]
+    assert not solve(about(TOWNS, choices=["Ash", "Elm"]), model).confident
+
+
+def test_small_model_is_shown_and_answers_from_the_second_table(scripted):
+    model = scripted('use("file 2")\nvalue("Bolts", "Qty")', is_small=True)
+
+    answer = solve(about(TOWNS, STOCK, question="How many bolts?"), model)
+
+    assert (answer.answer, answer.confident) == (["35"], True)
+    assert places(answer) == [("file 2", 2, 1), ("file 2", 2, 2)]
+    assert "Ash" not in model.requests[0].messages[-1].text
+
+
+def test_fixed_part_of_the_small_prompt_is_the_same_for_every_table(scripted):
+    model = scripted("count()", is_small=True)
+
+    solve(about(TOWNS), model)
+    solve(about(STOCK, question="Count the parts"), model)
+
+    first, second = model.requests
+    assert first.messages[: first.fixed_messages] == second.messages[:-1]
+
+
+def test_improbable_program_is_not_confident(scripted):
+    answer = solve(about(TOWNS), scripted(Reply("count()", logprob=-9), is_small=True))
+
+    assert (answer.answer, answer.confident) == (["2"], False)
+
+
+def test_small_model_is_not_pushed_to_another_row_when_its_own_is_missing(scripted):
+    model = scripted('value("Oak", "Pop")', 'value("Ash", "Pop")', is_small=True)
+
+    answer = solve(about(TOWNS, question="How big is Oak?"), model)
+
+    assert (answer.answer, answer.reason) == ([], "No row is named 'Oak'.")
+
+
+def test_vision_program_carries_its_own_data_and_its_literals_are_the_evidence(scripted):
+    model = scripted(tagged('pop = {"Ash": 68, "Oak": 7}\nprint(sum(pop.values()))', "75"), sees_images=True)
+
+    answer = solve(about(TOWNS, images=[PICTURE]), model, "vision")
+
+    assert (answer.answer, answer.confident) == (["75"], True)
+    assert [(cell.text, cell.row) for cell in answer.evidence] == [
+        ("Ash", 2),
+        ("68", 2),
+        ("Oak", None),
+        ("7", None),
+    ]
+    assert model.requests[0].messages[-1].images == (PICTURE,)
+
+
+def test_vision_program_sees_no_table_and_earns_no_trust_by_echoing(scripted):
+    problem = about(TOWNS, images=[PICTURE])
+
+    assert solve(problem, scripted(tagged("df.Pop.sum()"), sees_images=True), "vision").answer == []
+    assert not solve(
+        problem, scripted(tagged("x = 75\nprint(x)", "75"), sees_images=True), "vision"
+    ).confident
+
+
+def test_document_method_answers_with_the_closing_sentence(scripted):
+    model = scripted("Ash has 68 and Elm has 91. Therefore, Elm is larger.")
+
+    answer = solve(about(TOWNS, text="A census."), model, "document")
+
+    assert (answer.answer, answer.basis) == (["Elm is larger."], "text")
+    assert (
+        "A census.\n\n### [Table]\n```\nTown,Pop,Rate\nAsh,68,12.5%\n" in model.requests[0].messages[0].text
+    )
+
+
+def test_spreadsheet_method_shows_ten_rows_and_runs_on_all(scripted):
+    model = scripted("import pandas as pd\nprint(pd.read_csv('data.csv')['n'].sum())")
+
+    answer = solve(about(ONES), model, "spreadsheet")
+
+    assert (answer.answer, answer.confident) == (["500"], True)
+    assert model.requests[0].messages[0].text.count("nothing much") == 10
+
+
+def test_spreadsheet_method_takes_two_files_and_refuses_three(scripted):
+    model = scripted(
+        "```python\nprint(len(pd.read_csv('data1.csv')) + pd.read_csv('data2.csv').Qty.sum())\n```"
+    )
+
+    assert solve(about(TOWNS, STOCK), model, "spreadsheet").answer == ["49"]
+    with pytest.raises(InputError, match="one or two tables"):
+        solve(about(TOWNS, STOCK, ONES), model, "spreadsheet")
+
+
+@pytest.mark.parametrize(
+    ("problem", "traits", "method"),
+    [
+        (about(TOWNS, images=[PICTURE]), {}, "grounded"),
+        (about(TOWNS, images=[PICTURE]), {"sees_images": True}, "grounded"),
+        (Problem("How many?", images=[PICTURE]), {"sees_images": True}, "vision"),
+        (about(TOWNS, images=[PICTURE]), {"sees_images": True, "trained_method": "vision"}, "vision"),
+        (about(TOWNS), {"name": "RUCKBReasoning/TableLLM-8b"}, "spreadsheet"),
+        (about(TOWNS, name="report.html"), {"trained_method": "spreadsheet"}, "document"),
+    ],
+)
+def test_auto_suits_the_method_to_the_model_and_the_files(scripted, problem, traits, method):
+    model = scripted(tagged(answer="2"), **traits)
+
+    assert solve(problem, model).method == method
+    assert bool(model.requests[0].messages[-1].images) == model.sees_images
+
+
+def test_answer_in_a_notebook_keeps_markup_as_text(scripted):
+    table = Table.from_rows([["Name"], ["<script>alert(1)</script>"]])
+
+    page = solve(about(table), scripted(tagged("df.Name[0]")))._repr_html_()
+
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page

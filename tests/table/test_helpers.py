@@ -1,0 +1,158 @@
+import pytest
+
+from gridsight.table import Cell, Table
+from gridsight.table.helpers import Helpers, namespace
+
+SHOPS = Table.from_rows(
+    [
+        ["Shop", "Region", "Opened", "Staff", "Sales", "Margin"],
+        ["Mill Lane", "North", "3 May 2019", "4", "$1,200", "12.5%"],
+        ["Quay Street", "South", "14 January 2021", "9", "$3,000", "8%"],
+        ["Old Market", "North", "2 March 2021", "n/a", "$3,000", "10%"],
+        ["New Market", "South-East", "30 June 2018", "2", "$800", "—"],
+        ["Total", "", "", "15", "$8,000", ""],
+    ]
+)
+COSTS = Table.from_rows(
+    [["Item", "2021", "2022", "Total"], ["Rent", "900", "950", "1,850"], ["Fuel", "80", "60", "140"]]
+)
+
+
+def evaluate(program, **tables):
+    names, _ = namespace(tables or {"shops": SHOPS})
+    return eval(program, names)
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ('value("Mill Lane", "Staff")', 4),
+        ('value("quay", "region")', "South"),
+        ('value("Total", "Sales")', 8000),
+        ('value("Market", "Region")', ["North", "South-East"]),
+        ('total("Sales")', 8000),
+        ('df["Sales"].sum()', 8000),
+        ('average("Staff")', 5),
+        ('median("Sales")', 2100),
+        ('highest("Sales")', 3000),
+        ('lowest("Opened")', "30 June 2018"),
+        ("count()", 4),
+        ('count(rows_where("Region", "==", "south"))', 1),
+        ('count(rows_where("Region", "!=", "North"))', 2),
+        ('count(rows_where("Region", "contains", "south"))', 2),
+        ('count(rows_where("Region", "==", "West"))', 0),
+        ('count(rows_where("Staff", "<", 5))', 2),
+        ('count(rows_where("Sales", "==", "$3,000"))', 2),
+        ('count(rows_where("Opened", "==", 2021))', 2),
+        ('count(rows_where("Opened", ">", "3 May 2019"))', 2),
+        ('count(rows_where("Opened", "<=", value("Mill Lane", "Opened")))', 2),
+        ('count(rows_where("Staff", ">", 5) | rows_where("Sales", "<", 1000))', 2),
+        ('rows_where("Region", "==", "North").and_where("Sales", ">", 2000)["Shop"]', "Old Market"),
+        ('rows_where("Sales", ">", average("Sales"))["Shop"]', ["Quay Street", "Old Market"]),
+        ('row_with_highest("Sales")["Shop"]', ["Quay Street", "Old Market"]),
+        ('row_with_highest("Sales", place=2)["Shop"]', "Mill Lane"),
+        ('row_with_lowest("Margin")["Shop"]', "Quay Street"),
+        ('row_with_lowest("Staff", rows_named("Mill Lane", "Quay Street"))["Shop"]', "Mill Lane"),
+        ('top_rows(2, "Staff")["Shop"]', ["Quay Street", "Mill Lane"]),
+        ('bottom_rows(3, "Sales")["Shop"]', ["New Market", "Mill Lane", "Quay Street", "Old Market"]),
+        ('last_row()["Shop"]', "New Market"),
+        ('first_row(rows_where("Sales", ">", 2000))["Shop"]', "Quay Street"),
+        ('row_after("Mill Lane")["Shop"]', "Quay Street"),
+        ('row_before("New Market")["Shop"]', "Old Market"),
+        ('most_common("Region")', "North"),
+        ('least_common("Region")', ["South", "South-East"]),
+        ('count_distinct("Region")', 3),
+        ('row_with_highest("Sales", totals_by("Region", "Sales"))["Region"]', "North"),
+        ('lowest("Sales", averages_by("Region", "Sales"))', 800),
+        ('difference(value("Mill Lane", "Sales"), value("Quay Street", "Sales"))', 1800),
+        ('percent_of(value("Mill Lane", "Sales"), total("Sales"))', 15),
+        ("(row_count(), column_count(), cell_at(2, 5))", (6, 6, "$1,200")),
+        ('locate("North")', ["(2, 2)", "(4, 2)"]),
+    ],
+)
+def test_call_answers_its_question(program, expected):
+    assert evaluate(program) == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ('row_total("Rent")', 1850),
+        ('row_average("Fuel")', 70),
+        ('column_with_highest("Rent")', "2022"),
+        ('column_with_lowest("Fuel")', "2022"),
+        ('change(value("Fuel", "2021"), value("Fuel", "2022"))', -20),
+        ('percent_change(value("Fuel", "2021"), value("Fuel", "2022"))', -25),
+    ],
+)
+def test_call_across_a_row_leaves_out_the_total_column(program, expected):
+    assert evaluate(program, costs=COSTS) == expected
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        'value("High Street", "Sales")',
+        'value("Mill Lane", "Rent")',
+        'total("Sales", rows_where("Region", "==", "West"))',
+        'total("Staff", "Old Market")',
+        'total("Region")',
+        'row_after("New Market")["Shop"]',
+        'row_with_highest("Sales", place=9)',
+    ],
+)
+def test_question_with_no_answer_raises_rather_than_giving_zero(program):
+    with pytest.raises((LookupError, ValueError)):
+        evaluate(program)
+
+
+def test_looked_up_number_prints_as_its_cell_does():
+    margin = Helpers(SHOPS).value("Mill Lane", "Margin")
+
+    assert (str(margin), margin * 2) == ("12.5%", 25)
+
+
+def test_places_times_and_remarks_are_ordered_as_numbers():
+    rows = [["Runner", "Place", "Time"], ["Ada", "10th", "1:02:03"], ["Bo", "2nd (heat 1)", "59:58.5"]]
+    race = Helpers(Table.from_rows([*rows, ["Cy", "DNF", "DNF"]]))
+
+    assert race.row_with_lowest("Place")["Runner"] == "Bo"
+    assert race.row_with_highest("Time")["Runner"] == "Ada"
+
+
+def test_misread_number_stops_a_total_instead_of_being_skipped():
+    table = Table.from_rows([["Item", "Qty"], *[["bolt", "10"]] * 30, ["nut", "1O4"]])
+
+    with pytest.raises(ValueError, match="1O4"):
+        Helpers(table).total("Qty")
+
+
+def test_headings_and_blank_rows_are_not_counted():
+    cells = [Cell("Town", 1, 1), Cell("Pop", 1, 2), Cell("Coast", 2, 1, column_span=2)]
+    cells += [Cell("Ash", 3, 1), Cell("68", 3, 2), Cell("Elm", 5, 1), Cell("91", 5, 2)]
+    helpers = Helpers(Table.from_cells(cells))
+
+    assert (helpers.count(), helpers.total("Pop"), helpers.row_after("Ash")["Pop"]) == (2, 159, 91)
+
+
+def test_shown_rows_keep_their_text():
+    shown = evaluate('show(top_rows(1, "Margin"))')
+
+    assert shown.rows() == SHOPS.rows()[:2]
+
+
+def test_helpers_record_the_cells_that_they_read_in_the_table_in_use():
+    names, reads = namespace({"shops": SHOPS, "costs": COSTS})
+
+    exec('use("costs")\nfuel = value("Fuel", "2022")\nrows = len(df)', names)
+
+    assert (names["fuel"], names["rows"]) == (60, 2)
+    assert reads == {("costs", 3, 1), ("costs", 3, 3)}
+
+
+def test_program_with_no_table_can_look_into_its_own_rows():
+    names, reads = namespace({})
+
+    assert eval('cell_at(2, 2, [["Town", "Pop"], ["Ash", 68]])', names) == "68"
+    assert "df" not in names
+    assert not reads
