@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from gridsight.errors import ModelError
@@ -82,7 +82,9 @@ class Model(ABC):
         """
         if not self.sees_images and any(message.images for message in messages):
             raise ModelError(f"{self.name} cannot see images. Name a model that can with --vision-model.")
-        return self._reply(Request(messages, max_tokens, temperature, grammar, fixed_messages, on_text))
+        # Stray bytes in a command line or a file name arrive as surrogates, which no engine can encode.
+        turns = [replace(turn, text=turn.text.encode(errors="replace").decode()) for turn in messages]
+        return self._reply(Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text))
 
     @abstractmethod
     def _reply(self, request: Request) -> Reply: ...

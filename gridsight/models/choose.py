@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from gridsight.errors import ModelError
@@ -77,7 +78,7 @@ def _default() -> Model:
         try:
             return _local(DEFAULT_MODEL)
         except UnavailableError as error:
-            with writing(given_up) as file:
+            with suppress(OSError), writing(given_up) as file:
                 file.write(f"{error}\n".encode())
         except ModelError:
             # A passing fault, such as being offline, is not remembered.

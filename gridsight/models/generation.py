@@ -74,11 +74,12 @@ class Generation:
 
 class _Grammar:
     def __init__(self, lark: str, vocabulary: Vocabulary) -> None:
-        self._matcher = LLMatcher(vocabulary.for_grammars, LLMatcher.grammar_from_lark(lark), log_level=0)
+        self._tokens = vocabulary.for_grammars
+        self._matcher = LLMatcher(self._tokens, LLMatcher.grammar_from_lark(lark), log_level=0)
         self._check()
 
     def allowed(self) -> NDArray[np.intp]:
-        if forced := self._matcher.compute_ff_tokens():
+        if forced := self._spelled_out(self._matcher.compute_ff_bytes()) or self._matcher.compute_ff_tokens():
             return np.array(forced[:1])
         allowed = np.flatnonzero(np.frombuffer(self._matcher.compute_logit_bias(), np.uint8))
         self._check()
@@ -89,6 +90,16 @@ class _Grammar:
         self._matcher.consume_token(token)
         self._check()
         return self._matcher.is_stopped()
+
+    def _spelled_out(self, forced: bytes) -> list[int]:
+        """The token of the first byte alone, if the tokenizer would not keep this text as it is.
+
+        Qwen's composes accents, and any reads the name of a control token as that token.
+        """
+        tokens, usual = self._tokens, self._tokens.tokenize_bytes(forced)
+        if tokens.decode_bytes(usual) == forced and not any(map(tokens.is_special_token, usual)):
+            return []
+        return [token for token in range(tokens.vocab_size) if tokens.decode_bytes([token]) == forced[:1]][:1]
 
     def _check(self) -> None:
         # The matcher never raises: it keeps the error, and from then on allows only a stop token.

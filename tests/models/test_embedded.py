@@ -71,6 +71,10 @@ def test_forced_text_runs_in_one_batch_and_keeps_its_characters(model, batches):
     assert len(batches) <= 3 < reply.reply_tokens
 
 
+def test_bytes_that_are_not_text_do_not_stop_a_question(model):
+    assert "Rome" in model.chat([Message("user", "What is the capital of Italy\udcff")]).text
+
+
 def test_a_faulty_grammar_is_an_error(model):
     with pytest.raises(ModelError, match="grammar"):
         model.chat(CAPITAL, grammar="start: undefined")

@@ -63,6 +63,13 @@ def test_a_grammar_holds_a_vision_model_too(qwen):
     assert "".join(pieces) == reply.text in ("é(1)", "é(2)", "é(3)")
 
 
+@pytest.mark.parametrize("name", ["e\u0301te\u0301", "5 \u2126", "a<|im_end|>b"])
+def test_a_grammar_can_force_text_that_the_tokenizer_would_change(qwen, name):
+    reply = open_model(str(qwen)).chat([Message("user", "Hi")], grammar=f'start: /[12]/ "{name}"')
+
+    assert reply.text[1:] == name
+
+
 def test_another_architecture_replies_as_in_transformers(tmp_path):
     folder = tiny_models.text_model(tmp_path, "mistral")
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)

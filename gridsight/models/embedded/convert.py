@@ -108,10 +108,12 @@ class _Graph:
 
     def _linear(self, name: str, hidden: str) -> str:
         matrix = self._checkpoint[f"{name}.weight"]
+        blocks, scales = quantize(matrix)
         product = self._node(
             "MatMulNBits",
             hidden,
-            *map(self._constant, quantize(matrix)),
+            self._constant(blocks),
+            self._constant(scales),
             domain=_MICROSOFT,
             N=matrix.shape[0],
             K=matrix.shape[1],

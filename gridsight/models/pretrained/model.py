@@ -65,9 +65,11 @@ class PretrainedModel(Model):
     def _inputs(self, messages: Sequence[Message]) -> Any:
         turns = [{"role": message.role, "content": self._content(message)} for message in messages]
         images = [image for message in messages for image in message.images]
+        # Processors warn about a setting that their template does not use.
+        direct = {"enable_thinking": False} if "enable_thinking" in self._processor.chat_template else {}
         try:
             text = self._processor.apply_chat_template(
-                turns, add_generation_prompt=True, tokenize=False, enable_thinking=False
+                turns, add_generation_prompt=True, tokenize=False, **direct
             )
             arguments = image_arguments(self._processor, images)
             return self._processor(text=[text], add_special_tokens=False, return_tensors="pt", **arguments)
