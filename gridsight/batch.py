@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import glob
 import itertools
 import json
 import multiprocessing
 import os
+import re
 import signal
 import sqlite3
 import threading
@@ -58,6 +60,9 @@ class Shard(NamedTuple):
         return whole if self.total == 1 else whole.with_stem(f"{whole.stem}-{self.number}-of-{self.total}")
 
 
+WHOLE = Shard()
+
+
 @dataclass
 class Summary:
     output: Path
@@ -66,6 +71,17 @@ class Summary:
     resumed: int = 0
     failed: int = 0
     first_failure: str = ""
+
+    def raise_for_failures(self) -> None:
+        if self.failed:
+            raise InputError(
+                f"{self.failed:,} failed, listed in {self.failures}. The first: {self.first_failure}"
+            )
+
+
+def can_resume(output: Path) -> bool:
+    """Whether a run, of any shard, has begun to write this file."""
+    return any(output.parent.glob(f".{glob.escape(output.stem)}*.journal"))
 
 
 def available_cores() -> int:
@@ -78,7 +94,7 @@ def run_batch(
     output: Path,
     *,
     settings: Record,
-    shard: Shard = Shard(),  # noqa: B008 (immutable)
+    shard: Shard = WHOLE,
     workers: int = 1,
     processes: bool = False,
     chunk: int = 1,
@@ -107,7 +123,7 @@ def run_batch(
 
         def fail(key: str, cause: str) -> None:
             summary.failed += 1
-            summary.first_failure = summary.first_failure or cause
+            summary.first_failure = summary.first_failure or f"{key}: {cause}".splitlines()[0]
             with summary.failures.open("a", encoding="utf-8") as log:
                 log.write(json.dumps({"key": key, "cause": cause}) + "\n")
 
@@ -226,12 +242,15 @@ def _pool(start: Start, workers: int, processes: bool) -> Iterator[Callable[[lis
             ) from error
 
 
+def json_line(record: Record) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    # JSON allows these unescaped, but `str.splitlines` would cut a record at them.
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
+
+
 def _attempt(work: Work, payloads: list) -> list[_Outcome]:
     try:
-        return [
-            "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-            for records in work(payloads)
-        ]
+        return ["".join(map(json_line, records)).encode() for records in work(payloads)]
     except SetupError:
         raise
     except Exception as error:

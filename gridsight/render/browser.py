@@ -31,6 +31,8 @@ body>div{position:absolute;width:max-content;box-sizing:border-box;contain:paint
 
 class Page:
     def __init__(self, page: Any) -> None:
+        # A call to a crashed page is never answered; closing the page makes it fail instead.
+        page.on("crash", lambda crashed: crashed.context.close())
         page.set_content(_PAGE)
         self._cdp = page.context.new_cdp_session(page)
         self._evaluate((files(__package__) / "page.js").read_text(encoding="utf-8"))

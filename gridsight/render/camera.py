@@ -23,7 +23,7 @@ from gridsight.table.model import Box, Table
 MAX_CELLS = 50_000
 #: Below the size at which Pillow suspects a decompression bomb, so that every image can be opened.
 MAX_PIXELS = 80_000_000
-_TABLES_A_PAGE = 16
+TABLES_A_PAGE = 16
 #: The most that one capture takes in. Larger tables are stitched from several.
 _SHEET_WIDTH, _SHEET_HEIGHT = 2048, 4096
 #: Controls, which would be drawn as boxes, and the spaces that a browser collapses.
@@ -51,10 +51,8 @@ class Camera:
     def shoot(self, subjects: Sequence[tuple[Table, Look]]) -> list[Shot]:
         """Raises InputError for a table that cannot be drawn faithfully."""
         shots = []
-        for start in range(0, len(subjects), _TABLES_A_PAGE):
-            some = [
-                (_as_shown(table, look), look) for table, look in subjects[start : start + _TABLES_A_PAGE]
-            ]
+        for start in range(0, len(subjects), TABLES_A_PAGE):
+            some = [(_as_shown(table, look), look) for table, look in subjects[start : start + TABLES_A_PAGE]]
             self._page = self._page or self._stack.enter_context(open_page(self._browser))
             try:
                 shots += _shoot(self._page, some)
@@ -74,7 +72,7 @@ def _shoot(page: Page, subjects: list[tuple[Table, Look]]) -> list[Shot]:
             character = found["missing"][0]
             raise InputError(
                 f"No installed font has U+{ord(character):04X} ({unicodedata.name(character, 'unnamed')}). "
-                "Install one that does; on Debian, fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji."
+                "Install one (on Debian: fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji)."
             )
         width, height = found["size"]
         if width * height > MAX_PIXELS:

@@ -7,20 +7,22 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from gridsight.render.chance import pick
+from gridsight.render.choices import pick
 
 _LOCALES = {"en_US": 20, "de_DE": 1, "fr_FR": 1, "es_ES": 1, "pl_PL": 1, "pt_BR": 1, "sv_SE": 1, "cs_CZ": 1}
 _MEASURES = (
-    "Revenue|Cost|Price|Amount|Total|Mean|Median|SD|N|n|Count|Score|Rate|Share|Change|Weight|Population|Area|Qty|"
-    "Points|Votes|Net income|Operating margin|Number of cases|Accuracy|F1|Age|Balance|Units sold|Growth|Min|Max|"
-    "Average annual change|Share of all households|Cost per unit|Estimate|Budget|Actual|W|L|Pts|Dose|Length|%"
+    "Revenue|Cost|Price|Amount|Total|Mean|Median|SD|N|n|Count|Score|Rate|Share|Change|Weight|Population|"
+    "Area|Qty|Points|Votes|Net income|Operating margin|Number of cases|Accuracy|F1|Age|Balance|Units sold|"
+    "Growth|Min|Max|Average annual change|Share of all households|Cost per unit|Estimate|Budget|Actual|W|L|"
+    "Pts|Dose|Length|%"
 )
 _UNITS = "%|kg|km²|$|€|£m|USD|mg/L|years|ms|°C|n = 48|000s|in millions|per 1,000|µg/mL|m/s|cm|GWh"
 _LABELS = (
-    "Cash and cash equivalents|Accounts receivable, net|Cost of sales|Research and development|Income tax expense|"
-    "Selling, general & administrative|Other|Goodwill|Male|Female|Age (years)|BMI (kg/m²)|Smoking status|Control|"
-    "Baseline|Placebo|Education|Transport|Housing|Health|Agriculture, forestry and fishing|Manufacturing|Rent|"
-    "Wages and salaries|Less than 1 year|18–24|25 to 34|≥ 65|Urban|Rural|Unknown|Current assets|Liabilities|Food"
+    "Cash and cash equivalents|Accounts receivable, net|Cost of sales|Research and development|"
+    "Income tax expense|Selling, general & administrative|Other|Goodwill|Male|Female|Age (years)|"
+    "BMI (kg/m²)|Smoking status|Control|Baseline|Placebo|Education|Transport|Housing|Health|"
+    "Agriculture, forestry and fishing|Manufacturing|Rent|Wages and salaries|Less than 1 year|18–24|"
+    "25 to 34|≥ 65|Urban|Rural|Unknown|Current assets|Liabilities|Food"
 )
 _CATEGORIES = (
     "Yes|No", "Y|N", "Active|Pending|Closed|On hold", "Low|Medium|High", "A|B|C|D|F", "M|F", "Won|Lost|Draw",

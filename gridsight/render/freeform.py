@@ -4,7 +4,7 @@ import random
 from collections.abc import Collection
 from dataclasses import replace
 
-from gridsight.render.chance import pick
+from gridsight.render.choices import pick
 from gridsight.render.fonts import draw_font
 from gridsight.render.look import Look, Paint, Rule
 from gridsight.render.palette import Palette, draw_palette, hsl, mix, solid

@@ -5,7 +5,7 @@ import random
 import re
 from dataclasses import replace
 
-from gridsight.render.chance import pick
+from gridsight.render.choices import pick
 from gridsight.render.content import Column, Content
 from gridsight.table.model import Cell, Table
 

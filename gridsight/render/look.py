@@ -93,3 +93,7 @@ class Look:
     section_gap: float = 0  # em
     #: Marks that are not text: sort, filter, flag, icon, checkbox, leaders.
     ornaments: tuple[str, ...] = ()
+
+    def px(self, length: float) -> str:
+        """A length in image pixels, as CSS."""
+        return f"{length * self.scale:.2f}px"

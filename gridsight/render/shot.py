@@ -13,7 +13,7 @@ from gridsight.table.model import Box, Position, Table
 #: Qwen2.5-VL spends one token on each square of 28 pixels, and is given 1,024.
 _MODEL_PIXELS = 1024 * 28 * 28
 #: Pixels an em, below which letters run together.
-LEGIBLE_SIZE = 7
+_LEGIBLE_SIZE = 7
 
 
 class Line(NamedTuple):
@@ -48,6 +48,10 @@ class Shot:
         """`text_size` once the image is shrunk to 1,024 image tokens."""
         return self.text_size * min(1, math.sqrt(_MODEL_PIXELS / (self.image.width * self.image.height)))
 
+    @property
+    def legible(self) -> bool:
+        return self.model_text_size >= _LEGIBLE_SIZE
+
     def truth(self) -> dict[str, Any]:
         """Everything but the pixels, ready for JSON."""
         return {
@@ -56,6 +60,7 @@ class Shot:
             "font": self.look.font,
             "scale": self.look.scale,
             "tilt": self.tilt,
+            "model_text_size": round(self.model_text_size, 1),
             "title": self.table.title,
             "header_rows": self.table.header_rows,
             "cells": [

@@ -4,8 +4,7 @@ import random
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from gridsight.errors import InputError
-from gridsight.render.chance import pick
+from gridsight.render.choices import pick, require_known
 from gridsight.render.fonts import FONTS, draw_font
 from gridsight.render.freeform import draw_freeform
 from gridsight.render.look import Look, Paint, Rule
@@ -116,8 +115,7 @@ LOOKS = (*_THEMES, "random")
 
 def draw_look(name: str, seed: int, fonts: Collection[str] | None = None) -> Look:
     """One variation of a named look. `fonts` restricts the families that it may use."""
-    if name not in LOOKS:
-        raise InputError(f"There is no look named {name!r}. Choose from: {', '.join(LOOKS)}.")
+    require_known("look", name, LOOKS)
     rng = random.Random(f"{name} {seed}")
     if name == "random":
         return draw_freeform(Look(name, seed), rng, fonts)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from PIL import Image, ImageFilter
 
+from gridsight.render.choices import require_known
 from gridsight.render.shot import Shot
 from gridsight.table.model import Box
 
@@ -17,6 +18,8 @@ _SMALLEST_TEXT = 8
 
 def wear(shot: Shot, kinds: Collection[str], seed: int) -> Shot:
     """Apply each named kind at a seeded strength. `mixed` adds each of the others now and then."""
+    for kind in kinds:
+        require_known("wear", kind, WEAR)
     rng = random.Random(f"wear {seed}")
     for kind, apply in _KINDS.items():
         if kind in kinds or ("mixed" in kinds and rng.random() < 0.35):

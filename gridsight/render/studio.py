@@ -1,0 +1,134 @@
+"""One worker of a run: it photographs sources, saves images and truth, and returns their examples."""
+
+import itertools
+import json
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from gridsight.batch import Record, Work
+from gridsight.errors import SetupError
+from gridsight.read.prompt import RECOGNITION_FORMATS, recognition_prompt
+from gridsight.render.camera import TABLES_A_PAGE, Camera
+from gridsight.render.choices import require_known
+from gridsight.render.look import Look
+from gridsight.render.shot import Shot
+from gridsight.render.sources import Source, load_tables
+from gridsight.render.themes import LOOKS, draw_look
+from gridsight.render.wear import WEAR, wear
+from gridsight.table import formats
+from gridsight.table.model import Table
+from gridsight.tasks.example import FORMAT
+from gridsight.tasks.structure import structure_questions
+
+
+@dataclass(frozen=True)
+class Style:
+    """With an image's name, this decides every choice made for it."""
+
+    seed: int = 0
+    looks: tuple[str, ...] = LOOKS
+    wear: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for kind, names, known in (("look", self.looks, LOOKS), ("wear", self.wear, WEAR)):
+            for name in names:
+                require_known(kind, name, known)
+
+    def look_for(self, name: str) -> Look:
+        rng = random.Random(f"{self.seed} {name}")
+        return draw_look(rng.choice(self.looks), rng.getrandbits(48))
+
+
+class Job(NamedTuple):
+    source: Source
+    #: Sets the second and later copies of a source apart.
+    suffix: str
+
+
+class _Subject(NamedTuple):
+    job_index: int
+    name: str
+    table: Table
+
+
+@contextmanager
+def open_studio(folder: Path, style: Style, browser: str | None) -> Iterator[Work]:
+    with Camera(browser) as camera:
+        yield partial(_work, camera, folder, style)
+
+
+def _work(camera: Camera, folder: Path, style: Style, jobs: Sequence[Job]) -> list[list[Record]]:
+    records: list[list[Record]] = [[] for _ in jobs]
+    subjects = (
+        _Subject(i, job.source.name + (f".t{number}" if number > 1 else "") + job.suffix, table)
+        for i, job in enumerate(jobs)
+        for number, table in enumerate(load_tables(job.source.origin), 1)
+    )
+    while some := list(itertools.islice(subjects, TABLES_A_PAGE)):
+        shots = camera.shoot([(subject.table, style.look_for(subject.name)) for subject in some])
+        for subject, clean in zip(some, shots, strict=True):
+            shot, job = wear(clean, style.wear, clean.look.seed), jobs[subject.job_index]
+            code = {format: formats.write(shot.table, format) for format in RECOGNITION_FORMATS}
+            _save(shot, code["html"], folder, subject.name)
+            records[subject.job_index] += _examples(shot, code, subject, job)
+    return records
+
+
+def _save(shot: Shot, html: str, folder: Path, name: str) -> None:
+    truth = json.dumps(shot.truth(), ensure_ascii=False)
+    try:
+        for path, data in {
+            folder / "images" / f"{name}.png": _png(shot.image),
+            folder / "truth" / f"{name}.html": html.encode(),
+            folder / "truth" / f"{name}.json": truth.encode(),
+        }.items():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(data)
+    except OSError as error:
+        raise SetupError(
+            f"Cannot write in {folder}: {error.strerror}. Fix that, and run again to resume."
+        ) from error
+
+
+def _png(image: Image.Image) -> bytes:
+    import cv2
+
+    # Flat colours compress best unfiltered. Pillow cannot be told so, and takes over twice as long.
+    options = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+    pixels = np.frombuffer(image.tobytes("raw", "BGR"), np.uint8).reshape(image.height, image.width, 3)
+    return cv2.imencode(".png", pixels, options)[1].tobytes()
+
+
+def _examples(shot: Shot, code: dict[str, str], subject: _Subject, job: Job) -> Iterator[Record]:
+    name, given = subject.name, job.source.records
+    shared: dict[str, object] = {
+        "image": f"images/{name}.png",
+        "table": f"truth/{name}.html",
+        "split": job.source.split(subject.table),
+        "look": shot.look.name,
+    }
+    if not shot.legible:
+        shared["illegible"] = True
+    licence = {key: record[key] for record in given for key in ("license", "licence") if key in record}
+
+    def example(label: str, task: str, question: str, answers: list[str], **more: object) -> Record:
+        head = {"format": FORMAT, "id": f"{name}.{label}", "task": task}
+        return head | shared | licence | {"question": question, "answers": answers} | more
+
+    for format, text in code.items():
+        lost = {"merges_lost": True} if format == "markdown" and shot.table.spans else {}
+        yield example(format, "TR", recognition_prompt(format), [text.strip()], table_format=format, **lost)
+    for question in structure_questions(shot.table, random.Random(shot.look.seed)):
+        yield example(question.task, *question)
+    for record in given:
+        if record.get("question"):
+            kept = {key: value for key, value in record.items() if key != "illegible"}
+            yield kept | shared | {"id": record["id"] + job.suffix}
