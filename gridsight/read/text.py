@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def read_text(path: Path) -> Document:
     format = named or formats.guess_format(text)
     _check_size(path, format)
     try:
-        document = formats.parse_document(text, format)
+        document = formats.parse_document(unicodedata.normalize("NFC", text), format)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
     # Any prose is one column of CSV, so only a file that is named as CSV may have just one.
@@ -45,11 +46,18 @@ def _check_size(path: Path, format: str) -> None:
 
 
 def _decode(path: Path) -> tuple[str, tuple[str, ...]]:
-    from charset_normalizer import from_path
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    match = from_path(path).best()
-    if match is None or "\0" in str(match):
+    content = path.read_bytes()
+    # Named outright, because statistical guessing misreads short tables.
+    declared = EncodingDetector.find_declared_encoding(content[:4096], is_html=True)
+    declared = declared if declared and declared != "iso-8859-1" else "utf-8"  # Browsers read that as 1252.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", declared, "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if decoded.contains_replacement_characters or "\0" in text:
         raise InputError(f"{path.name} is neither text nor an image. Save the table as CSV, in UTF-8.")
-    if match.encoding.startswith(("utf", "ascii")):
-        return str(match), ()
-    return str(match), (f"{path.name} is not UTF-8, and was read as {match.encoding}.",)
+    if encoding.startswith("utf") or encoding == declared:
+        return text, ()
+    return text, (
+        f"{path.name} is not UTF-8, so it was read as {encoding}. Save it as UTF-8 if letters look wrong.",
+    )

@@ -48,7 +48,7 @@ class _Amount(NamedTuple):
 def same_answer(got: Sequence[str], gold: Sequence[str], scale: str = "") -> bool:
     """Whether `got` has each gold item once, in any order, and nothing else. An empty answer is never right.
 
-    Case, spacing and number or date format do not matter. A number must round to the gold's decimals;
+    Case, spacing and number or date format do not matter. A number must round to the gold's decimals (two at least);
     a whole gold number must be met exactly. `scale` is the unit that the gold leaves unwritten:
     "percent", "thousand", "million" or "billion".
     """
@@ -119,7 +119,9 @@ def _amount(text: str) -> _Amount | None:
     if not number or not math.isfinite(number.value()) or re.fullmatch(r"0\d{2,}|\d{16,}|.*\d ?\(\d\)", text):
         return None  # Identifiers are compared as text, and so is a count with another in brackets.
     decimals = len(number.digits.partition(number.marks[0])[2])
-    step = 10.0 ** (number.power - decimals) if decimals and not number.exponent else 0
+    # A gold 0.1 is no licence for 0.14: answers are taken to be rounded to two decimals at the least.
+    places = decimals if number.power or number.unit == "%" else max(decimals, 2)
+    step = 10.0 ** (number.power - places) if decimals and not number.exponent else 0
     return _Amount(number.value(), step, number.unit.rstrip("s"), number.currency[-1:], number.power)
 
 

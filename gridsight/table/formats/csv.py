@@ -27,6 +27,8 @@ _QUOTED = re.compile(r'(?<![^\n\r,;|\t ])"(?:[^"]|"")*+"')
 
 def read(text: str) -> Document:
     text = text.removeprefix("\ufeff")
+    if fence := re.match(r"\s*```\w*", text):
+        text = text[fence.end() :].rstrip().removesuffix("```")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         text = text[declared.end() :]
     separator = declared[1] if declared else _separator(text[:_BIG])

@@ -85,7 +85,8 @@ def _is_prose(line: Line) -> bool:
 
 def _is_preamble(run: list[Line], following: list[list[Line]]) -> bool:
     """Whether these are a few short lines, such as `Account,1234`, above a wider table."""
-    if len(run) > 10 or (len(run) > 2 and labels_numbers(run[0].fields, [line.fields for line in run[1:]])):
+    table = run[_header_index(run) :]
+    if len(run) > 10 or (len(table) > 2 and _labels(table)):
         return False
     below = [line for later in following for line in later[:20] if not _is_prose(line)]
     if len(below) < 2:

@@ -24,7 +24,7 @@ class Body:
         # The word "Total" must not stop a column of years from being numbers.
         presumed = rows & (labels == 0)
         self.numbers = read_numbers(self.columns, presumed)
-        values = [column.values for column in self.numbers if column.values is not None]
+        values = {i: c.values for i, c in enumerate(self.numbers, 1) if c.values is not None}
         self.totals = find_totals(self.columns, values, rows, labels)
         self.records = rows & ~self.totals
         if (self.records != presumed).any():

@@ -10,12 +10,14 @@ from gridsight.table.model import Table
 from gridsight.table.values.numbers import is_missing, parse_number
 
 Row = Sequence[str]
+_SYMBOLS = ("$", "€", "£", "%")
 _YEAR = re.compile(r"(?:1[89]|2[01])\d\d")
 
 
 def column_names(table: Table) -> list[str]:
     """One unique name a column: its header rows joined by spaces, or `column N` where they are empty."""
-    rows = [row for row in top_rows(table, table.header_rows) if not _is_banner(row)]
+    header = top_rows(table, header_depth(table))
+    rows = [row for row in header if not _is_banner(row)] or ([] if table.spans else header)
     for above, below in pairwise(rows):
         # Formats without merged cells write a group's name once, and leave the rest of the group blank.
         for i in range(2, table.width):
@@ -31,6 +33,18 @@ def column_names(table: Table) -> list[str]:
             name = f"{base} ({repeats[base]})"
         names[name] = None
     return list(names)
+
+
+def header_depth(table: Table) -> int:
+    """The header rows, and any unmarked rows of years or units that continue them."""
+    depth = table.header_rows
+    while 0 < depth < min(table.height - 1, table.header_rows + 3):
+        above, row = top_rows(table, depth + 1)[-2:]
+        continues = not row[0] or (not _is_banner(above) and any(a == b for a, b in pairwise(above)))
+        if not continues or _is_banner(row) or not labels_numbers(row, top_rows(table, 30)[depth + 1 :]):
+            break
+        depth += 1
+    return depth
 
 
 def guess_header_rows(table: Table) -> int:
@@ -50,7 +64,7 @@ def guess_header_rows(table: Table) -> int:
 def labels_numbers(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row holds no amounts, and names a column of them."""
     return not any(map(_is_amount, row)) and any(
-        not is_missing(text) and _holds_amounts(below, i) for i, text in enumerate(row)
+        (text in _SYMBOLS or not is_missing(text)) and _holds_amounts(below, i) for i, text in enumerate(row)
     )
 
 

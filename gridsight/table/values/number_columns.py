@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridsight.table.values.numbers import Number, is_missing, split_number
+from gridsight.table.values.numbers import Number, is_missing, parse_number, split_number
 from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes, from_mask
 
 #: Codes, card numbers and phone numbers, which a number would spoil.
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
+#: A spreadsheet's #DIV/0! is a word.
+_HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d", re.DOTALL)
 _SAMPLE = 200
 _CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 
@@ -45,7 +47,7 @@ def _may_hold_numbers(column: Shapes, records: Mask) -> bool:
     sample = np.zeros(len(records), bool)
     sample[np.random.default_rng(0).choice(rows, _SAMPLE)] = True
     texts = [text for text in column.cells.filter(from_mask(sample)).to_pylist() if not is_missing(text)]
-    return 4 * sum(split_number(text) is not None for text in texts) >= len(texts)
+    return 4 * sum(parse_number(text) is not None for text in texts) >= len(texts)
 
 
 class _Survey:
@@ -70,7 +72,7 @@ class _Survey:
         if not self.is_numeric or any(map(_IDENTIFIER.fullmatch, used)) or (labels and self.strays):
             return NumberColumn()
         # A word has no value to lose. A range, or a number spelled another way, has.
-        if unread := [i for i in self.strays if "1" in self.shapes[i] or "0" in self.shapes[i]]:
+        if unread := [i for i in self.strays if _HAS_DIGITS.match(self.shapes[i])]:
             return NumberColumn(
                 note=f"stays text, because {self._example(unread)!r} is not like its numbers."
             )

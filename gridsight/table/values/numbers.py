@@ -18,12 +18,14 @@ _UNITS = (
 )
 POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3, "m": 6, "b": 9}
 POWERS |= {"mn": 6, "mm": 6, "bn": 9, "tn": 12}
+#: The full-width forms that East Asian keyboards type.
+NARROW = str.maketrans("０１２３４５６７８９．，－＋％￥", "0123456789.,-+%¥")
 _MINUS = "-−–‐‑‒"
 _NUMBER = re.compile(
     rf"(?P<before>(?:(?:[{_MINUS}+(]|{_CURRENCY})\s?){{0,3}})"
     r"(?P<digits>\d[\d.,]*+(?:[\s'’]\d{3}[\d.,]*+)*|\.\d+)(?P<exponent>[eE][-+]\d{1,3}|(?<=\.\d)[eE]\d|e\d{1,3})?"
     r"(?P<closed>\s?\))?"
-    r"(?:\s?(?P<scale>(?i:thousand|million|billion|trillion|mn|bn|tn)|MM|[kKMB]))?"
+    r"(?:\s?(?P<scale>(?i:thousand|million|billion|trillion|mn|bn|tn)|MM|[kKMB])(?![a-zA-Z]))?"
     rf"(?:\s?(?:(?P<percent>%|per\s?cent)|(?P<currency>{_CURRENCY})|(?P<unit>{_UNITS})))?"
     rf"(?P<after>\s?\)|-)?{FOOTNOTES}"
 )
@@ -74,8 +76,8 @@ def split_number(text: str) -> Number | None:
     signs = sum(character in "+" + _MINUS for character in before + after)
     if not marks or signs > 1 or before.count("(") != ((found["closed"] or "") + after).count(")"):
         return None
-    if after == "-" and digits.isdigit():
-        return None  # "1998-" is an open range; "75.00-" is how ledgers write a debit.
+    if after == "-" and len(digits) == 4 and digits.isdigit():
+        return None  # "1998-" is an open range; "75-" is how ledgers write a debit.
     currency = found["currency"] or before.strip("+( \xa0\u202f" + _MINUS)
     scale, unit = found["scale"] or "", "%" if found["percent"] else (found["unit"] or "")
     if currency and unit in POWERS:
@@ -92,7 +94,7 @@ def parse_number(text: str) -> float | None:
 
     With no column to go by, `1,204` is a thousand and more, and `1.204` is little more than one.
     """
-    number = split_number(text.strip())
+    number = split_number(text.strip().translate(NARROW))
     return number.value() if number and math.isfinite(number.value()) else None
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gridsight.table.model import Table
+from gridsight.table.values.headers import header_depth
 from gridsight.table.values.numbers import is_missing, split_number
 from gridsight.table.values.shapes import Mask, Shapes, from_mask, to_mask
 
@@ -17,6 +18,7 @@ def furniture(table: Table, columns: Sequence[Shapes]) -> Mask:
     first, *others = columns
     bare = ~np.logical_or.reduce([np.zeros_like(first.filled), *(column.filled for column in others)])
     found = bare & ~first.filled
+    found[: header_depth(table) - table.header_rows] = True
     if not others:
         return found
     if bare.any():

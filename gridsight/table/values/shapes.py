@@ -13,6 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gridsight.table.values.numbers import NARROW
+
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 #: In a template, the byte that stands for "the cell's own byte" and the one for "nothing".
@@ -22,8 +24,12 @@ KEEP, DROP = 1, 0
 class Shapes:
     def __init__(self, column: pa.Array) -> None:
         self.cells = pc.utf8_trim_whitespace(column).cast(pa.large_string())
-        self._offsets = np.frombuffer(self.cells.buffers()[1], np.int64, len(self.cells) + 1)
-        self._bytes = np.frombuffer(self.cells.buffers()[2] or b"", np.uint8, self._offsets[-1])
+        self._offsets, self._bytes = _buffers(self.cells)
+        if (self._bytes == 0xEF).any():  # The first byte of every full-width form.
+            narrow = self.cells
+            for wide, usual in NARROW.items():
+                narrow = pc.replace_substring(narrow, chr(wide), chr(usual))
+            self._offsets, self._bytes = _buffers(narrow)
 
     @cached_property
     def filled(self) -> Mask:
@@ -81,6 +87,11 @@ def from_mask(mask: Mask) -> pa.Array:
     return pa.Array.from_buffers(
         pa.bool_(), len(mask), [None, pa.py_buffer(np.packbits(mask, bitorder="little"))]
     )
+
+
+def _buffers(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1)
+    return offsets, np.frombuffer(texts.buffers()[2] or b"", np.uint8, offsets[-1])
 
 
 def _strings(offsets: NDArray[np.int64], content: NDArray[np.uint8]) -> pa.Array:

@@ -18,10 +18,12 @@ from gridsight.table.values.shapes import Floats, Mask, Shapes, to_mask
 
 _WORDS = "(?:sub-? ?)?total(?:s|e|es|t)?|totaal|sum|summe|(?:ins)?gesamt|gesamtsumme|overall|average|mean"
 _BARE = re.compile(rf"(?i)\W*(?:grand |career )?(?:{_WORDS}|合計|合计|总计|итого)\W*(?:[(\[].*)?")
-_LABEL = rf"(?i)^[^a-z0-9]?(?:(?:{_WORDS}|all)\b|合計|合计|总计|итого)|\b(?:sub-?)?totals?(?::| \(.*)?$"
+_LABEL = rf"(?i)^[^a-z0-9]?(?:(?:{_WORDS})\b|all(?: [a-z]+s)?$|合計|合计|总计|итого)|\b(?:sub-?)?totals?(?::| \(.*)?$"
 _LABEL_COLUMNS = 3
 #: How many earlier totals and headings a total may reach back over, short of the top of the table.
 _REACH = 6
+#: The numeric columns, by their number from 1.
+Numbers = dict[int, Floats]
 
 
 def labelled_rows(columns: Sequence[Shapes], records: Mask) -> NDArray[np.int8]:
@@ -32,16 +34,14 @@ def labelled_rows(columns: Sequence[Shapes], records: Mask) -> NDArray[np.int8]:
     return labels
 
 
-def find_totals(
-    columns: Sequence[Shapes], numbers: list[Floats], records: Mask, labels: NDArray[np.int8]
-) -> Mask:
+def find_totals(columns: Sequence[Shapes], numbers: Numbers, records: Mask, labels: NDArray[np.int8]) -> Mask:
     totals = np.zeros_like(records)
     items = records & (labels == 0)
     if not items.any() or len(columns) < 2:
         return totals
     rows = np.flatnonzero(labels)
     if len(rows) and numbers:
-        totals[rows] = _adds_up(rows, numbers, items)
+        totals[rows] = _adds_up(rows, labels[rows], numbers, items)
     last = np.flatnonzero(records)[-1]
     if not columns[0].filled[last] and not labels[last]:
         totals[last] = _is_unlabelled_total(last, columns, numbers, items)
@@ -61,9 +61,9 @@ def find_totals(
     return totals
 
 
-def _adds_up(rows: NDArray[np.intp], numbers: list[Floats], items: Mask) -> Mask:
+def _adds_up(rows: NDArray[np.intp], labels: NDArray[np.int8], numbers: Numbers, items: Mask) -> Mask:
     """Whether each row is the sum of a run of items that ends just above it, or starts just below it."""
-    has_number = np.logical_or.reduce([~np.isnan(values) for values in numbers])
+    has_number = np.logical_or.reduce([~np.isnan(values) for values in numbers.values()])
     breaks = np.concatenate([[0], np.flatnonzero(~(items & has_number)), [len(items)]])
     place = np.searchsorted(breaks, rows, side="right") - 1
     ends = [breaks[np.maximum(place - back, 0)] for back in range(1, _REACH + 1)]
@@ -71,20 +71,28 @@ def _adds_up(rows: NDArray[np.intp], numbers: list[Floats], items: Mask) -> Mask
     other = np.array(ends)
     start, stop = np.minimum(other, rows), np.maximum(other, rows)
     agreeing, stated = np.zeros(other.shape, int), np.zeros(len(rows), int)
-    for values in numbers:
+    dated = np.zeros(len(rows), bool)
+    for number, values in numbers.items():
         counted = items & ~np.isnan(values)
         sums = np.concatenate([[0], np.cumsum(np.where(counted, values, 0))])
         counts = np.concatenate([[0], np.cumsum(counted)])
-        claimed = np.nan_to_num(values[rows])
+        # A rank to the left of the label proves nothing, and a year to its right marks a record.
+        claimed = np.nan_to_num(values[rows]) * (number > labels)
+        if _are_years(values[counted]):
+            dated |= (claimed >= 1800) & (claimed < 2200)
         close = np.abs(sums[stop] - sums[start] - claimed) <= 0.005 * np.abs(claimed)  # Parts are rounded.
         agreeing += close & (claimed != 0) & (counts[stop] - counts[start] > 1)
         stated += claimed != 0
     # Rates and averages do not add up, so a third of the columns will do.
-    return 3 * agreeing.max(axis=0) >= np.maximum(stated, 1)
+    return (3 * agreeing.max(axis=0) >= np.maximum(stated, 1)) & ~dated
 
 
-def _is_unlabelled_total(row: int, columns: Sequence[Shapes], numbers: list[Floats], items: Mask) -> bool:
-    stated = [values for values in numbers if not np.isnan(values[row])]
+def _are_years(values: Floats) -> bool:
+    return len(values) > 1 and bool(((values >= 1800) & (values < 2200)).all())
+
+
+def _is_unlabelled_total(row: int, columns: Sequence[Shapes], numbers: Numbers, items: Mask) -> bool:
+    stated = [values for values in numbers.values() if not np.isnan(values[row])]
     if not stated or np.count_nonzero(items) < 4 or len(stated) != sum(c.filled[row] for c in columns):
         return False
     return all(
@@ -92,9 +100,9 @@ def _is_unlabelled_total(row: int, columns: Sequence[Shapes], numbers: list[Floa
     )
 
 
-def _tops(row: int, text: str, numbers: list[Floats], items: Mask) -> bool:
+def _tops(row: int, text: str, numbers: Numbers, items: Mask) -> bool:
     """Whether a closing "Total assets" is at least its parts' sum, as when the table shows only some."""
-    stated = [values for values in numbers if not np.isnan(values[row])]
+    stated = [values for values in numbers.values() if not np.isnan(values[row])]
     return "total" in text.lower() and bool(stated) and all(v[row] >= np.nansum(v[items]) for v in stated)
 
 

@@ -1,0 +1,55 @@
+"""Load a big CSV and sum a column, by gridsight and by plain pandas, each in a process of its own.
+
+python benchmarks/big_csv.py [--rows 1000000]
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROGRAM = """
+import resource, sys, time
+import pandas as pd
+import gridsight.read
+wall, cpu = time.perf_counter(), time.process_time()
+total = {frame}["Amount"].sum()
+wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+print(f"{{wall:.2f}} s, {{cpu:.2f}} s of CPU, {{peak}} MB at the peak, sum {{total:.2f}}")
+"""
+FRAMES = {
+    "pandas": 'pd.read_csv(sys.argv[1], parse_dates=["Day"])',
+    "gridsight": "gridsight.read.load(sys.argv[1]).tables[0].to_frame()",
+}
+
+
+def write_orders(path: Path, rows: int) -> None:
+    rng = random.Random(0)
+    with path.open("w") as file:
+        file.write("Order,Customer,Region,Day,Quantity,Amount\n")
+        for order in range(1, rows + 1):
+            region = rng.choice(["North", "South", "East", "West"])
+            day = f"2024-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+            customer = f"c{rng.getrandbits(32):x}"
+            file.write(
+                f"{order},{customer},{region},{day},{rng.randint(1, 50)},{rng.uniform(-99, 999):.2f}\n"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    rows = parser.parse_args().rows
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "orders.csv"
+        write_orders(path, rows)
+        for name, frame in FRAMES.items():
+            print(f"{name:10}", end="", flush=True)
+            subprocess.run([sys.executable, "-c", PROGRAM.format(frame=frame), path], check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,253 @@
+import csv
+import io
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gridsight.errors import InputError
+from gridsight.table import Box, Cell, Span, Table, formats
+
+PIECES = [
+    *"ab1 |\\&<>*_`~^$%#{}[]()\"'=+-@,;:!?.é中€–",
+    "--",
+    "<b>",
+    "&amp;",
+    "<br>",
+    "\\\\",
+    "](x)",
+    "~~",
+    "''",
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=5).map(lambda pieces: " ".join("".join(pieces).split()))
+quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+
+
+@st.composite
+def tables(draw):
+    height, width = draw(st.integers(1, 4)), draw(st.integers(1, 4))
+    header_rows = draw(st.integers(0, height))
+    free = {(row, column) for row in range(1, height + 1) for column in range(1, width + 1)}
+    cells = []
+    for row, column in sorted(free):
+        if (row, column) in free:
+            span = Span(row, column, *draw(st.sampled_from([(1, 1), (1, 1), (1, 2), (2, 1), (2, 2)])))
+            if not set(span.positions()) <= free or row <= header_rows < row + span.row_span - 1:
+                span = Span(row, column, 1, 1)
+            free -= set(span.positions())
+            cells.append(Cell(draw(texts), *span))
+    return Table.from_cells(cells, header_rows, draw(texts))
+
+
+def one(text, format=None):
+    (table,) = formats.parse(text, format or formats.guess_format(text))
+    return table
+
+
+@pytest.mark.parametrize("format", ["html", "latex", "json"])
+@quick
+@given(table=tables())
+def test_spans_headers_and_title_survive_a_round_trip(format, table):
+    assert one(formats.write(table, format), format) == table
+
+
+@quick
+@given(tables())
+def test_markdown_keeps_text_and_title(table):
+    if table.header_rows and not any(table.rows()[0]):
+        table = replace(table, header_rows=0)
+    back = one(table.to_markdown(), "markdown")
+
+    assert (back.rows(), back.title, bool(back.header_rows)) == (
+        table.rows(),
+        table.title,
+        bool(table.header_rows),
+    )
+
+
+@quick
+@given(st.lists(st.tuples(texts, texts, texts).filter(any).map(list), max_size=5))
+def test_csv_keeps_text(body):
+    table = Table.from_rows([["Name", "Kind", "Note"], *body])
+
+    assert one(formats.write(table, "csv"), "csv").rows() == table.rows()
+
+
+@pytest.mark.parametrize("format", formats.FORMATS)
+def test_several_tables_share_one_text_whose_format_can_be_guessed(format):
+    staff = Table.from_rows([["Name", "Age"], ["Ann", "31"], ["Bo", "45"]], title="Staff")
+    stock = Table.from_rows([["Part", "Bin", "Qty"], ["Bolts", "A", "35"]], title="Stock")
+    text = formats.write_all([staff, stock], format)
+
+    assert formats.guess_format(text) == format
+    assert formats.parse(text, format) == [staff, stock]
+
+
+def test_json_keeps_boxes_and_confidence():
+    cell = Cell("7", 1, 1, 1, 2, Box(1, 2, 30, 40), 0.25)
+
+    assert one(formats.write(Table.from_cells([cell]), "json")).cell(1, 2) == cell
+
+
+def test_json_records_become_rows_with_numbers_as_written():
+    table = one('{"stock": [{"part": "Bolt", "price": 1.50}, {"part": "Nut", "sold": true}]}')
+
+    assert table.title == "stock"
+    assert table.rows() == [["part", "price", "sold"], ["Bolt", "1.50", ""], ["Nut", "", "true"]]
+
+
+def test_csv_defuses_formulas_and_leaves_numbers_alone():
+    cells = ["=1+1", "@SUM(A1)", "+A1", "-2+3", "x;=1+1", "-3", "+4%", "-1,204.50", "-"]
+    text = formats.write(Table.from_rows([cells]), "csv")
+
+    assert next(csv.reader(io.StringIO(text))) == ["'" + cell for cell in cells[:4]] + cells[4:]
+    assert '"x;=1+1"' in text
+
+
+def test_html_gives_the_text_that_a_reader_sees():
+    table = one(
+        "<table><tr><th>Town<br>name<th>Pop<style>b{}</style>"
+        '<tr><td><span style="display: none">0012</span>Ash<!-- x --><td>120<sup>1</sup>'
+        "<tr><td><p>Elm</p><p>Park</p><td hidden>key<td>9&nbsp;100</table>"
+    )
+
+    assert table.rows() == [["Town name", "Pop"], ["Ash", "120¹"], ["Elm Park", "9 100"]]
+
+
+def test_html_spans_stop_at_the_section_and_at_other_cells():
+    table = one(
+        "<table><tfoot><tr><td>end</tfoot>"
+        "<tbody><tr><td>a<td rowspan=99>b<tr><td colspan=2>c<td colspan=x>d</tbody></table>"
+    )
+
+    assert table.rows() == [["a", "b", ""], ["c", "b", "d"], ["end", "", ""]]
+
+
+def test_html_keeps_a_cell_that_reaches_out_of_the_header():
+    table = Table.from_cells([Cell("a", 1, 1, 2), Cell("b", 1, 2), Cell("c", 2, 2)])
+
+    assert one(table.to_html()) == table
+
+
+def test_nested_tables_are_separate_and_a_frame_is_no_table():
+    inner = "<table><tr><th>k<th>v<tr><td>x<td>1</table>"
+    outer = f"<table><tr><th>Name<th>Detail<tr><td>A<td>{inner}</table>"
+    document = formats.parse_document(f"<table><tr><td><h1>Report</h1>{outer}After</table>", "html")
+
+    assert [table.rows() for table in document.tables] == [
+        [["Name", "Detail"], ["A", "k v x 1"]],
+        [["k", "v"], ["x", "1"]],
+    ]
+    assert document.text == "Report\n\nAfter"
+
+
+@pytest.mark.parametrize(
+    ("rows", "header_rows"),
+    [
+        ("<tr><td>Item<td>Cost<tr><td>Tea<td>$1.20", 1),
+        ("<tr><td>Bun<td>$2.00<tr><td>Tea<td>$1.20", 0),
+        ("<tr><td>Item<td>2023<td>2024<tr><td>Tea<td>5<td>6", 1),
+        ("<tr><td>Item<td>1<td>2<td>3<tr><td>Tea<td>5<td>9<td>6", 1),
+        ("<tr><td colspan=2>Menu<tr><td>Item<td>Cost<tr><td>Tea<td>3", 2),
+        ("<tr><th>Born<td>Oslo<tr><th>Job<td>Pilot", 0),
+    ],
+)
+def test_an_unmarked_header_is_told_from_data(rows, header_rows):
+    assert one(f"<table>{rows}</table>").header_rows == header_rows
+
+
+def test_markdown_styling_is_dropped_and_other_brackets_kept():
+    table = one("Type | Use\n:-- | --:\nList<int> | **a** \\| [b](c)<br>`d`\n| <title> | x\n")
+
+    assert table.rows()[1:] == [["List<int>", "a | b d"], ["<title>", "x"]]
+
+
+def test_latex_as_papers_write_it():
+    document = formats.parse_document(
+        r"""\documentclass{article}\begin{document} We ran it.
+        \begin{table}[t]\centering\resizebox{\linewidth}{!}{\begin{tabular}{@{}l*{2}{r}@{}}\toprule
+        \multirow{2}{*}{\textbf{Model}} & \multicolumn{2}{c}{Score (\%)} \\ \cmidrule(lr){2-3}
+         & \makecell{Dev\\set} & \begin{tabular}{c}Test\\set\end{tabular} \\[2pt] \midrule % best & last
+        \rowcolor{gray} & $-1.5$ & 71$^{2}$ \\
+        \multirow{-2}{*}{R\&D caf\'e} & \textcolor{red}{3} & 4 \\ \bottomrule
+        \end{tabular}}\caption{Results}\label{t}\end{table}\end{document}""",
+        "latex",
+    )
+    (table,) = document.tables
+
+    assert table.rows() == [
+        ["Model", "Score (%)", "Score (%)"],
+        ["Model", "Dev set", "Test set"],
+        ["R&D café", "-1.5", "71²"],
+        ["R&D café", "3", "4"],
+    ]
+    assert (table.title, table.header_rows, document.text) == ("Results", 2, "We ran it.")
+
+
+def test_longtable_repeats_are_not_rows():
+    table = one(
+        r"\begin{longtable}{ll}\caption{Parts}\\ A & B \\ \hline\endfirsthead A & B \\ \hline\endhead "
+        r"more & \\ \endfoot x & 1 \\ \end{longtable}"
+    )
+
+    assert table == Table.from_rows([["A", "B"], ["x", "1"]], title="Parts")
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "cause"),
+    [
+        ("html", "<table><tr>" + "<td colspan=1000 rowspan=900>" * 9 + "<tr>" * 900, "1,000,000 positions"),
+        ("html", "<div>" * 5000 + "<table><tr><td>1", "nested too deeply"),
+        ("latex", r"\begin{tabular}{l}\multicolumn{99999999}{c}{x}\end{tabular}", "1,000,000 positions"),
+        ("latex", "{" * 5000, "nested too deeply"),
+        ("latex", "\\begin{tabular}{ll}\na & {b \\\\\n\\end{tabular}", "not valid LaTeX"),
+        ("markdown", "| a | b |\n|---|---|\n| 1 | 2 | 3 |", "Line 3 has more cells"),
+        ("csv", 'a,b\n1,"x\n2,y\n', "Line 2 opens a quote"),
+        ("csv", "a,b\nx,1\ny,1,204\nz,3\n", "Line 3 has 3 cells"),
+        ("json", '{"rows": [', "not valid JSON"),
+        ("json", "[" * 100_000, "nested too deeply"),
+        ("json", '{"rows": [["a"]], "header_rows": 5}', "header_rows"),
+        ("yaml", "", "no table format"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_broken_or_explosive_text_is_refused_in_one_line(format, text, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        formats.parse(text, format)
+
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize("format", formats.FORMATS)
+@quick
+@given(
+    table=tables(), cut=st.floats(0, 1), junk=st.sampled_from([*PIECES, "\n", "\x00", "&#1;", "\\multirow"])
+)
+def test_damaged_text_is_read_or_refused_but_never_crashes(format, table, cut, junk):
+    text = formats.write(table, format)
+    at = int(cut * len(text))
+    try:
+        found = formats.parse(text[:at] + junk + text[at + 2 :], format)
+    except InputError:
+        return
+    assert all(len(table.to_frame(all_rows=True)) == table.height - table.header_rows for table in found)
+
+
+def test_a_notebook_shows_the_top_of_a_long_table_as_text():
+    shown = Table.from_rows([["<script>"]] * 1000)._repr_html_()
+
+    assert shown.count("&lt;script&gt;") == 200
+    assert "of 1,000 rows" in shown
+
+
+def test_reading_and_writing_do_not_import_pandas():
+    program = (
+        "import sys; from gridsight.table import Table, formats, values\n"
+        "table = Table.from_rows([['a', 'b'], ['x', '1']]); values.value_notes(table)\n"
+        "[formats.parse(formats.write(table, name), name) for name in formats.FORMATS]\n"
+        "assert 'pandas' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
