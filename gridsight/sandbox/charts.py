@@ -19,27 +19,32 @@ class FigureManager(FigureManagerBase):
     def pyplot_show(cls, *, block: bool | None = None) -> None:
         """As when a person closes the windows: the next plot starts a new figure."""
         for figure, saved in list(_figures.items()):
-            if png := _render(figure) or saved:
+            is_as_saved = saved and not figure.stale
+            if png := saved if is_as_saved else _render(figure) or saved:
                 _shown.append(png)
         pyplot.close("all")
         _figures.clear()
 
 
 class FigureCanvas(FigureCanvasAgg):
-    manager_class = FigureManager  # type: ignore[assignment]
+    manager_class = FigureManager
 
     def __init__(self, figure: Figure) -> None:
         super().__init__(figure)
         _figures.setdefault(figure)
 
     def print_figure(self, *args: Any, **kwargs: Any) -> Any:
+        written = super().print_figure(*args, **kwargs)
         if self.figure in _figures:
             _figures[self.figure] = _render(self.figure)
-        return super().print_figure(*args, **kwargs)
+            self.figure.stale = False
+        return written
 
 
-def collect() -> bytes | None:
+def collect(last: object) -> bytes | None:
     """All that was drawn, as one PNG with the figures one above another."""
+    if isinstance(last, Figure) and not isinstance(last.canvas, FigureCanvas):
+        FigureCanvas(last)
     FigureManager.pyplot_show()
     pngs, _shown[:] = _shown[:], []
     if len(pngs) < 2:
@@ -57,5 +62,5 @@ def collect() -> bytes | None:
 def _render(figure: Figure) -> bytes | None:
     if not any(axes.has_data() or axes.tables or axes.texts for axes in figure.axes):
         return None
-    FigureCanvasAgg.print_figure(figure.canvas, file := io.BytesIO(), format="png", bbox_inches="tight")  # type: ignore[arg-type]
+    FigureCanvasAgg.print_figure(figure.canvas, file := io.BytesIO(), format="png", bbox_inches="tight")
     return file.getvalue()

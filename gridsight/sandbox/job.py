@@ -26,7 +26,8 @@ from gridsight.table.helpers import namespace
 _PROGRAM = "<program>"
 
 _REHEARSAL = """
-import collections, datetime, decimal, io, math, re, statistics
+import collections, datetime, decimal, io, math, mimetypes, re, statistics
+mimetypes.knownfiles.clear()  # Excel writers would have it read files in /etc.
 frame = pd.read_csv(io.StringIO(df.to_csv(index=False)))
 print("Total:", frame[frame["Cost"] > 1]["Cost"].sum(), frame.sort_values("Cost").iloc[0]["Item"])
 print(frame.groupby("Item")["Cost"].mean().reset_index())
@@ -59,14 +60,14 @@ def work(channel: int, lock: Lock) -> NoReturn:
 def rehearse() -> None:
     """Run our own program in the server, so that jobs inherit what pandas loads on first use."""
     rows = [["Item", "Cost", "Due"], ["Rent", "$1,900", "2024-01-05"], ["Bus", "60.5", "2024-02-05"]]
-    _answer(_REHEARSAL, {"costs": Table.from_rows(rows)}, Limits(), sys.exit)
+    _answer(_REHEARSAL, {"costs": Table.from_rows(rows)}, Limits(), print)
 
 
 def rehearse_chart() -> None:
     """Import matplotlib in the server, where it may find fonts and keep its list of them."""
     from matplotlib import font_manager
 
-    _answer("import pandas\npandas.Series([1, 2]).plot.bar(title='Cost')", {}, Limits(), sys.exit)
+    _answer("import pandas\npandas.Series([1, 2]).plot.bar(title='Cost')", {}, Limits(), print)
     gc.collect()
     # Jobs close every inherited descriptor, so no font may stay open.
     vars(font_manager)["_get_font"].cache_clear()
@@ -83,9 +84,7 @@ class _AskForCharts:
             self._send(_message(needs_charts=True))
 
 
-def _answer(
-    code: str, tables: Mapping[str, Table], limits: Limits, send: Callable[[bytes], NoReturn]
-) -> bytes:
+def _answer(code: str, tables: Mapping[str, Table], limits: Limits, send: Callable[[bytes], object]) -> bytes:
     # A flood ends the job at once, since the program could catch an exception and carry on.
     printed = Printed(limits, on_flood=lambda reason: send(_message(error=reason)))
     cells_read: set[tuple[str, int, int]] = set()
@@ -96,7 +95,7 @@ def _answer(
         names.update(labels.GLOBALS, __name__="__main__", print=printed.print, display=printed.print)
         with redirect_stdout(printed):
             last = _execute(program, names)
-        result = _chart() or to_result(
+        result = _chart(last) or to_result(
             printed.objects or ([] if last is None else [snapshot(last)]) or printed.lines()
         )
         return _message(result, stdout=printed.getvalue(), cells_read=list(cells_read))
@@ -120,9 +119,9 @@ def _execute(program: ast.Module, names: dict[str, object]) -> object:
         return None
 
 
-def _chart() -> bytes | None:
+def _chart(last: object) -> bytes | None:
     charts = sys.modules.get("gridsight.sandbox.charts")
-    return charts.collect() if charts else None
+    return charts.collect(last) if charts else None
 
 
 def _describe(error: BaseException, limits: Limits) -> str:

@@ -22,7 +22,7 @@ _CLONE_THREAD = 0x10000
 
 # None of these reaches past the job's own memory and open files, except to look at a path's metadata.
 _ALLOWED = """
-    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe2 ftruncate fsync fdatasync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd
     brk mmap munmap mremap mprotect futex set_robust_list rseq sched_yield sched_getaffinity
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
@@ -77,7 +77,7 @@ def _system_call_filter() -> seccompy.Filter:
     for name in _known("unlink unlinkat"):
         # Succeeds and does nothing: temporary files work, and a deleted open file cannot hide its size.
         calls.errno(name, 0)
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC):
         calls.allow("fcntl", args={1: command})
     for request in (termios.FIOCLEX, termios.FIONCLEX):
         calls.allow("ioctl", args={1: request})

@@ -18,8 +18,8 @@ _SYSTEM = (
 def readable() -> list[Path]:
     # Not all of sys.path: a script's folder or an editable checkout holds its owner's files too.
     installed = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
-    python = sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib")
-    places = {Path(place).resolve() for place in (PACKAGE, *python, *installed, *zoneinfo.TZPATH, *_SYSTEM)}
+    python = [str(PACKAGE), sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *installed]
+    places = {Path(place).resolve() for place in [*python, *zoneinfo.TZPATH, *_SYSTEM]}
     return sorted(place for place in places if place.exists())
 
 

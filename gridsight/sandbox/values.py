@@ -3,6 +3,7 @@
 import datetime
 import math
 import numbers
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,10 @@ import pyarrow as pa
 from gridsight.sandbox.outcome import Scalar
 from gridsight.table import Cell, Table
 from gridsight.table.helpers import Number, Rows
+
+# Asked about first, because a million values may pass through here.
+_PLAIN = frozenset((str, int, float, bool))
+_NOT_DATA = re.compile(r"<bound method |<.* at 0x")
 
 
 def snapshot(item: object) -> object:
@@ -80,20 +85,27 @@ def _texts(column: pd.Series) -> pa.ChunkedArray:
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iu":
         texts = pa.chunked_array(column).cast(pa.large_string())
         return texts.fill_null("") if texts.null_count else texts
+    if column.dtype.kind not in "fbMm":
+        return pa.chunked_array([[_text(item) for item in column]], pa.large_string())
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
     # tolist() is much quicker, but would widen 32-bit floats and so add digits.
-    items = column.to_numpy() if column.dtype == np.float32 else column.tolist()
-    return pa.chunked_array([[_text(item) for item in items]], pa.large_string())
+    items = distinct.to_numpy() if column.dtype == np.float32 else distinct.tolist()
+    return pa.chunked_array([[_text(item) for item in items]], pa.large_string()).take(codes)
 
 
 def _text(item: object) -> str:
-    if type(item) is not float and _is_collection(item):
+    if _is_collection(item):
         return ", ".join(map(_text, _flatten(item)))
     value = _scalar(item)
     return "" if value is None else str(value)
 
 
 def _is_collection(item: object) -> bool:
-    return isinstance(item, Collection) and not isinstance(item, str | bytes | Table)
+    return (
+        type(item) not in _PLAIN
+        and isinstance(item, Collection)
+        and not isinstance(item, str | bytes | Table)
+    )
 
 
 def _flatten(item: Any) -> Iterator[Scalar]:
@@ -112,11 +124,11 @@ def _flatten(item: Any) -> Iterator[Scalar]:
         yield from _flatten(part)
 
 
-def _scalar(item: object) -> Scalar:
+def _scalar(item: Any) -> Scalar:
+    if type(item) in _PLAIN:
+        return _number(item) if type(item) is float else item
     if isinstance(item, Number | Cell):
         return item.text
-    if isinstance(item, float):
-        return _number(float(item))
     if isinstance(item, np.datetime64):
         item = pd.Timestamp(item)
     elif isinstance(item, np.timedelta64 | datetime.timedelta):
@@ -133,6 +145,8 @@ def _scalar(item: object) -> Scalar:
         return _number(float(item))
     if isinstance(item, datetime.datetime | pd.Timedelta):
         return str(item).removesuffix(" 00:00:00")
+    if _NOT_DATA.match(str(item)):
+        raise TypeError(f"The result is a {type(item).__name__} object. Print a value or a table.")
     return str(item)
 
 
