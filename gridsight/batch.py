@@ -235,7 +235,7 @@ def _pool(start: Start, workers: int, processes: bool) -> Iterator[Callable[[lis
             pool, task = ThreadPoolExecutor(workers), partial(_attempt, stack.enter_context(start()))
         stack.callback(pool.shutdown, cancel_futures=True)
         try:
-            yield partial(pool.submit, task)
+            yield lambda payloads: pool.submit(task, payloads)
         except BrokenExecutor as error:
             raise SetupError(
                 "A worker was killed, perhaps for lack of memory. Run again with fewer workers to resume."

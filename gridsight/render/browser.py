@@ -50,7 +50,7 @@ class Page:
             {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False},
         )
         png = base64.b64decode(self._cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})["data"])
-        return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)
+        return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB))
 
     def _evaluate(self, expression: str) -> str:
         reply = self._cdp.send("Runtime.evaluate", {"expression": expression})

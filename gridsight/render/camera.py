@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -17,6 +16,7 @@ from gridsight.render.browser import Page, open_page
 from gridsight.render.fonts import css_family
 from gridsight.render.look import Look
 from gridsight.render.markup import Markup
+from gridsight.render.packing import pack
 from gridsight.render.shot import Line, Shot
 from gridsight.table.model import Box, Table
 
@@ -24,13 +24,8 @@ MAX_CELLS = 50_000
 #: Below the size at which Pillow suspects a decompression bomb, so that every image can be opened.
 MAX_PIXELS = 80_000_000
 TABLES_A_PAGE = 16
-#: The most that one capture takes in. Larger tables are stitched from several.
-_SHEET_WIDTH, _SHEET_HEIGHT = 2048, 4096
 #: Controls, which would be drawn as boxes, and the spaces that a browser collapses.
 _BLANKS = re.compile(r"[\x00-\x09\x0b-\x20\x7f-\x9f]+")
-
-#: A table's index on the page, then its left, top, width and height.
-_Place = tuple[int, int, int, int, int]
 
 
 class Camera:
@@ -110,42 +105,17 @@ def _item(table: Table, look: Look, key: str) -> dict[str, Any]:
 
 def _photograph(page: Page, sizes: list[tuple[int, int]]) -> list[Image.Image]:
     images: dict[int, Image.Image] = {}
-    for places in _sheets(sizes):
-        page.call("show", places)
-        right = max(left + width for _, left, _, width, _ in places)
-        bottom = max(top + height for _, _, top, _, height in places)
-        sheet = page.capture(min(right, _SHEET_WIDTH), min(bottom, _SHEET_HEIGHT))
-        for i, left, top, width, height in places:
-            part = Image.fromarray(sheet[max(top, 0) : top + height, max(left, 0) : left + width])
+    for sheet in pack(sizes):
+        page.call("show", sheet.places)
+        pixels = page.capture(sheet.width, sheet.height)
+        for i, left, top, width, height in sheet.places:
+            part = Image.fromarray(pixels[max(top, 0) : top + height, max(left, 0) : left + width])
             if part.size == (width, height):
                 images[i] = part
             else:
                 images[i] = images.get(i) or Image.new("RGB", (width, height))
                 images[i].paste(part, (-left, -top))
     return [images[i] for i in range(len(sizes))]
-
-
-def _sheets(sizes: list[tuple[int, int]]) -> Iterator[list[_Place]]:
-    """Pack tables in shelves, tallest first, because a blank pixel costs nearly as much as any other."""
-    places: list[_Place] = []
-    shelves: list[list[int]] = []  # the top of each, and how much of its width is taken
-    bottom = 0
-    for i, (width, height) in sorted(enumerate(sizes), key=lambda pair: -pair[1][1]):
-        if width > _SHEET_WIDTH or height > _SHEET_HEIGHT:
-            for x, y in itertools.product(range(0, width, _SHEET_WIDTH), range(0, height, _SHEET_HEIGHT)):
-                yield [(i, -x, -y, width, height)]
-            continue
-        shelf = next((shelf for shelf in shelves if shelf[1] + width <= _SHEET_WIDTH), None)
-        if not shelf:
-            if bottom + height > _SHEET_HEIGHT:
-                yield places
-                places, shelves, bottom = [], [], 0
-            shelves.append(shelf := [bottom, 0])
-            bottom += height
-        places.append((i, shelf[1], shelf[0], width, height))
-        shelf[1] += width
-    if places:
-        yield places
 
 
 def _as_shown(table: Table, look: Look) -> Table:

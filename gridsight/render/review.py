@@ -42,7 +42,7 @@ def review(examples: Path, contact_sheet: Path, illegible_list: Path) -> Review:
     if not illegible:
         illegible_list.unlink()
     if sample := [record for record in sample if (examples.parent / record["image"]).exists()]:
-        _contact_sheet(sample, examples.parent).save(contact_sheet, quality=88)
+        _contact_sheet(sample, examples.parent).save(contact_sheet, compress_level=1)
     return Review(images, records, illegible, merges_lost)
 
 

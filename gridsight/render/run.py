@@ -57,5 +57,5 @@ def render_folder(
             chunk=TABLES_A_PAGE,
             total=len(sources) * copies,
         )
-    sheet, listing = shard.path(folder / "contact-sheet.jpg"), shard.path(folder / "illegible.txt")
+    sheet, listing = shard.path(folder / "contact-sheet.png"), shard.path(folder / "illegible.txt")
     return Rendered(summary, review(summary.output, sheet, listing), sheet, listing)

@@ -114,7 +114,7 @@ def test_tall_and_wide_tables_are_whole(camera, height, width):
     [shot] = camera.shoot([(table, Look())])
 
     mask = ink(shot)
-    assert max(shot.image.size) > 4096 or shot.image.width > 2048
+    assert max(shot.image.size) > 4096 or shot.image.width > 3072
     assert len(shot.lines) == height * width
     assert all(has_ink(mask, line.box) for line in shot.lines)
     assert ink_outside_lines(shot) == 0

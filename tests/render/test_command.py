@@ -66,7 +66,7 @@ def test_bad_tables_are_logged_and_the_rest_are_drawn(run):
     assert "No table" in causes["broken"] and "U+2FFF0" in causes["tofu"]
     names = {path.stem for path in (out / "images").iterdir()}
     assert names == {"fruit", "fruit~2", "two", "two.t2", "wide", "q1", "---q2"}
-    assert Image.open(out / "contact-sheet.jpg").width > 1000
+    assert Image.open(out / "contact-sheet.png").width > 1000
 
 
 def test_each_image_has_its_truth_and_all_tasks(run):
