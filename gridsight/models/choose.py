@@ -22,6 +22,8 @@ DEFAULT_VISION_MODEL = "Qwen/Qwen2.5-VL-7B-Instruct"
 # What a machine sold with 8 GB reports. The default's weights alone take 4.1 GB.
 _DEFAULT_NEEDS_BYTES = 7 * 2**30
 _MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_GIVEN_UP = "default-unavailable.txt"
+_UNAVAILABLE = "is not available here"
 _opening = threading.Lock()
 
 
@@ -40,6 +42,21 @@ def open_model(name: str | None = None, *, base_url: str | None = None, vision: 
     if vision and not model.sees_images:
         raise ModelError(f"{model.name} cannot see images. Pass it as --model instead.")
     return model
+
+
+def preload(name: str | None = None) -> None:
+    """Start loading a converted model, on one core, while the caller does other work. Fetches nothing."""
+    from gridsight.models.embedded.store import is_converted
+
+    chosen = name or (FALLBACK_MODEL if _known_obstacle() else DEFAULT_MODEL)
+
+    def load() -> None:
+        # `open_model` meets any fault again, and reports it.
+        with _opening, suppress(ModelError):
+            _local(chosen)
+
+    if is_converted(chosen):
+        threading.Thread(target=load, name="preload").start()
 
 
 @functools.cache
@@ -71,25 +88,27 @@ def _local(name: str) -> Model:
 def _default() -> Model:
     from gridsight.models.embedded.store import is_converted
 
-    given_up = cache_folder() / "default-unavailable.txt"
-    if _memory_bytes() < _DEFAULT_NEEDS_BYTES:
-        return _fallback("needs 8 GB of memory")
-    if is_converted(DEFAULT_MODEL) or not given_up.exists():
+    if not (reason := _known_obstacle()):
         try:
             return _local(DEFAULT_MODEL)
         except UnavailableError as error:
-            with suppress(OSError), writing(given_up) as file:
+            with suppress(OSError), writing(cache_folder() / _GIVEN_UP) as file:
                 file.write(f"{error}\n".encode())
         except ModelError:
             # A passing fault, such as being offline, is not remembered.
             if is_converted(DEFAULT_MODEL) or not is_converted(FALLBACK_MODEL):
                 raise
-    return _fallback("is not available here")
-
-
-def _fallback(reason: str) -> Model:
-    print(f"Using {FALLBACK_MODEL}: {DEFAULT_MODEL} {reason}.", file=sys.stderr)
+    print(f"Using {FALLBACK_MODEL}: {DEFAULT_MODEL} {reason or _UNAVAILABLE}.", file=sys.stderr)
     return _local(FALLBACK_MODEL)
+
+
+def _known_obstacle() -> str | None:
+    """Why the default cannot be used, as far as that is known without the network."""
+    from gridsight.models.embedded.store import is_converted
+
+    if _memory_bytes() < _DEFAULT_NEEDS_BYTES:
+        return "needs 8 GB of memory"
+    return _UNAVAILABLE if (cache_folder() / _GIVEN_UP).exists() and not is_converted(DEFAULT_MODEL) else None
 
 
 def _memory_bytes() -> int:

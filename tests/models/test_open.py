@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
 import huggingface_hub
 import pytest
@@ -10,7 +11,7 @@ import tiny_models
 from model_server import ModelServer
 
 from gridsight.errors import ModelError
-from gridsight.models import choose, hub, open_model
+from gridsight.models import choose, hub, open_model, preload
 from gridsight.models.embedded import store
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -170,6 +171,24 @@ def test_being_offline_does_not_give_up_the_default(tiny, lenient, new_process, 
 
     assert open_model() is converted
     assert not (empty_cache / "default-unavailable.txt").exists()
+
+
+def test_preloading_opens_a_converted_model_and_converts_none(tiny, lenient, new_process, empty_cache):
+    def preload_to_the_end():
+        before = set(threading.enumerate())
+        preload(str(tiny))
+        for thread in set(threading.enumerate()) - before:
+            thread.join()
+
+    preload_to_the_end()
+    assert conversions(empty_cache) == []
+    open_model(str(tiny))
+    new_process()
+    preload_to_the_end()
+    shutil.rmtree(empty_cache)
+
+    assert open_model(str(tiny)).context_tokens == 64
+    assert conversions(empty_cache) == []
 
 
 def test_a_named_model_is_never_replaced(tiny, lenient, new_process, offline):
