@@ -12,17 +12,22 @@ from pathlib import Path
 
 PROGRAM = """
 import resource, sys, time
+start = time.perf_counter()
 import pandas as pd
-import gridsight.read
+{imports}
 wall, cpu = time.perf_counter(), time.process_time()
 total = {frame}["Amount"].sum()
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-print(f"{{wall:.2f}} s, {{cpu:.2f}} s of CPU, {{peak}} MB at the peak, sum {{total:.2f}}")
+whole = time.perf_counter() - start
+print(f"{{wall:.2f}} s ({{cpu:.2f}} s of CPU), {{whole:.2f}} s with imports, {{peak}} MB, sum {{total:.2f}}")
 """
-FRAMES = {
-    "pandas": 'pd.read_csv(sys.argv[1], parse_dates=["Day"])',
-    "gridsight": "gridsight.read.load(sys.argv[1]).tables[0].to_frame()",
+READERS = {
+    "pandas": {"imports": "", "frame": 'pd.read_csv(sys.argv[1], parse_dates=["Day"])'},
+    "gridsight": {
+        "imports": "import bs4, gridsight.read, gridsight.table.formats.csv, gridsight.table.values.frame",
+        "frame": "gridsight.read.load(sys.argv[1]).tables[0].to_frame()",
+    },
 }
 
 
@@ -46,9 +51,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "orders.csv"
         write_orders(path, rows)
-        for name, frame in FRAMES.items():
+        for name, reader in READERS.items():
             print(f"{name:10}", end="", flush=True)
-            subprocess.run([sys.executable, "-c", PROGRAM.format(frame=frame), path], check=True)
+            subprocess.run([sys.executable, "-c", PROGRAM.format(**reader), path], check=True)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ class Example(BaseModel):
         return self._load("other_table")
 
     def to_line(self, destination: str | Path) -> str:
-        """One line, with its newline, for the JSONL file `destination`. Paths become relative to that file."""
+        """One line, with its newline, for the JSONL file `destination`. Paths become relative to it."""
         fields = self.model_dump(mode="json")
         fields = {
             name: value

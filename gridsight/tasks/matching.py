@@ -48,9 +48,9 @@ class _Amount(NamedTuple):
 def same_answer(got: Sequence[str], gold: Sequence[str], scale: str = "") -> bool:
     """Whether `got` has each gold item once, in any order, and nothing else. An empty answer is never right.
 
-    Case, spacing and number or date format do not matter. A number must round to the gold's decimals (two at least);
-    a whole gold number must be met exactly. `scale` is the unit that the gold leaves unwritten:
-    "percent", "thousand", "million" or "billion".
+    Case, spacing and number or date format do not matter. A number must round to the gold's decimals,
+    two at least; a whole gold number must be met exactly. `scale` is the unit that the gold leaves
+    unwritten: "percent", "thousand", "million" or "billion".
     """
     got, gold = ([side] if isinstance(side, str) else side for side in (got, gold))
     if not got or not gold:

@@ -58,6 +58,10 @@ def test_html_is_read_in_the_encoding_that_it_declares(saved):
     assert load(saved(page.encode("cp1250"), "page.htm")).tables[0].rows() == [["Łódź"]]
 
 
+def test_a_record_of_one_cell_after_an_empty_row_is_kept(saved):
+    assert load(saved(CLEAN + "\nCy,,\n")).tables[0].rows() == [*ROWS, ["Cy", "", ""]]
+
+
 def test_a_title_and_notes_are_kept_beside_the_table(saved):
     document = load(saved("Stock\n\n" + CLEAN + "\nCounted in May\n"))
 
@@ -76,6 +80,7 @@ def test_a_title_and_notes_are_kept_beside_the_table(saved):
         ("Posten;Betrag\nTee;1,5\nBrot;2,25\n", 3.75),
         ("Tea,3\nBun,4\n", 7),
         ("Item,Qty\nTea,3\n\nBun,n/a\nFig,4\n", 7),
+        ("Item,Qty\nTea,3\n\nBun,absent\nFig,1\nNut,3\n", 7),
         ("Item,Qty\nTea,3\nBun,4\n\nTotal,7\n", 7),
         ("Item,Code,Qty\nTea\nBun,,4\nFig,x,3\n", 7),
     ],

@@ -8,7 +8,8 @@ from gridsight.tasks import same_answer
 @pytest.mark.parametrize(
     ("got", "gold"),
     [
-        ("ada  LANE.", "Ada Lane"), ("Night Train", '"Night Train"'), ("2010–11", "2010 - 11"), ("Jose", "José"),
+        ("ada  LANE.", "Ada Lane"), ("Night Train", '"Night Train"'), ("2010–11", "2010 - 11"),
+        ("Jose", "José"),
         ("1353.0", "1,353"), ("-31.5", "$(31.5)"), ("1200000", "$1.2 million"), ("1.2", "$1.2 million"),
         ("23.9", "23.9%"), ("0.239", "23.9%"), ("21.3333", "21.33"), ("1.2", "1.20"), ("0.1", ".1"),
         ("2.9999999999999996", "3"), ("0.3125", "5/16"), ("2/4", "1/2"), ("1½", "1.5"), ("three", "3"),

@@ -120,6 +120,8 @@ def _read_big(text: str, separator: str) -> Document | None:
     import pyarrow.compute as pc
     from pyarrow import csv as arrow_csv
 
+    from gridsight.table.values.shapes import trimmed
+
     head = io.StringIO(text[:_BIG], newline="").readlines()
     try:
         blocks, prose = find_blocks(list(islice(_lines(text[:_BIG], separator), _SAMPLE_LINES)))
@@ -134,15 +136,16 @@ def _read_big(text: str, separator: str) -> Document | None:
         read = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(text.encode(errors="replace")).slice(skipped)),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         ).columns
     except pa.ArrowInvalid:
         return None
     columns = []
+    quoted = '"' in text or "'" in text
     while read:
-        column = pc.utf8_trim_whitespace(read.pop(0).combine_chunks())
-        content = column.buffers()[2].to_pybytes()
+        column = trimmed(read.pop(0).combine_chunks())
+        content = column.buffers()[2].to_pybytes() if quoted else b""
         if b"\n" in content:
             if pc.any(
                 pc.match_substring_regex(column, rf"\n(?:.*{re.escape(separator)}){{{len(names) - 1}}}")

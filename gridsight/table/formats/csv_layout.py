@@ -44,13 +44,17 @@ def find_blocks(lines: list[Line]) -> tuple[list[Block], list[str]]:
             loose += run
             continue
         start = _header_index(run)
-        if blocks and not _starts_table(run[start:], blocks[-1], run[0].number - runs[index - 1][-1].number):
+        if blocks and not _starts_table(
+            run[start:], blocks[-1], run[start].number - runs[index - 1][-1].number
+        ):
             blocks[-1].lines += loose + run
         else:
             loose += run[:start]
             blocks.append(Block(_sentence(loose[0]) if loose else "", run[start:]))
             prose += loose[1:]
         loose = []
+    while blocks and loose and _is_sparse_record(loose[0], blocks[-1].lines[0]):
+        blocks[-1].lines.append(loose.pop(0))
     for block in blocks:
         while len(block.lines) > 1 and _is_footnote(block.lines[-1], block.lines[0]):
             loose.insert(0, block.lines.pop())
@@ -121,7 +125,15 @@ def _starts_table(lines: list[Line], previous: Block, gap: int) -> bool:
     other_width = len({len(line.fields) for line in lines}) == 1 and len(lines[0].fields) != len(
         header.fields
     )
-    return _labels(lines) or (other_width and gap > 2)
+    if other_width:
+        return gap > 2 or _labels(lines)
+    # One word above a column of numbers may be a record's "absent", so it takes a second sign.
+    words = sum(
+        labels_numbers([text], [line.fields[i : i + 1] for line in lines[1:30]])
+        for i, text in enumerate(lines[0].fields)
+    )
+    familiar = set(lines[0].filled) & set(header.filled)
+    return _labels(lines) and (gap > 2 or words > 1 or bool(familiar) or lines[0].extent != header.extent)
 
 
 def _labels(lines: list[Line]) -> bool:
@@ -130,6 +142,15 @@ def _labels(lines: list[Line]) -> bool:
 
 def _is_number(text: str) -> bool:
     return parse_number(text) is not None and len(text) != 4  # Years head columns too.
+
+
+def _is_sparse_record(line: Line, header: Line) -> bool:
+    """Whether a lone text is a name whose other cells are empty, and not a sentence."""
+    return (
+        len(line.fields) == len(header.fields)
+        and len(line.filled[0].split()) < 3
+        and ":" not in line.filled[0]
+    )
 
 
 def _is_footnote(line: Line, header: Line) -> bool:

@@ -16,7 +16,22 @@ from gridsight.table.values.headers import guess_header_rows
 
 Element = Any
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_BLOCKS = ("br", "p", "div", "li", "dt", "dd", "tr", "td", "th", "table", "caption", "hr", "pre", "title")
+_BLOCKS: tuple[str, ...] = (
+    "br",
+    "p",
+    "div",
+    "li",
+    "dt",
+    "dd",
+    "tr",
+    "td",
+    "th",
+    "table",
+    "caption",
+    "hr",
+    "pre",
+    "title",
+)
 _BLOCKS += ("h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "section", "figcaption")
 #: Marks the end of a block in extracted text, where the source's own newlines mean nothing.
 _BREAK = "\u2029"
@@ -35,7 +50,7 @@ def parse_page(text: str) -> Element | None:
     root = etree.fromstring(
         re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text).encode(errors="replace"), parser
     )
-    if any(error.level_name == "FATAL" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.level_name == "FATAL" for error in parser.error_log):
         raise InputError("The HTML is nested too deeply to read whole. Save the table on its own.")
     return root
 

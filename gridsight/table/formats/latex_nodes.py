@@ -49,7 +49,8 @@ def parse(source: str) -> list[Node]:
     except LatexWalkerError as error:
         raise InputError(
             f"Line {getattr(error, 'lineno', None) or 1} is not valid LaTeX: "
-            f"{tidy(getattr(error, 'msg', 'it ends early'))[:100]}. Check its braces, and that $ and % are escaped."
+            f"{tidy(getattr(error, 'msg', 'it ends early'))[:100]}. "
+            "Check its braces, and that $ and % are escaped."
         ) from error
 
 

@@ -1,4 +1,4 @@
-"""A few bytes of spans or ragged rows can describe a vast grid, so grids are measured before they are built."""
+"""A few bytes of spans can describe a vast grid, so each is measured before it is built."""
 
 from gridsight.errors import InputError
 

@@ -36,4 +36,4 @@ def _values(body: Body, index: int, kept: Mask) -> Any:
         return dates.values[kept]
     present = from_mask(column.filled).buffers()[1]
     texts = pa.Array.from_buffers(pa.large_string(), len(kept), [present, *column.cells.buffers()[1:]])
-    return pd.arrays.ArrowStringArray(texts if kept.all() else texts.filter(from_mask(kept)), dtype=_TEXT)
+    return pd.array(texts if kept.all() else texts.filter(from_mask(kept)), dtype=_TEXT)

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridsight.table.values.numbers import Number, is_missing, parse_number, split_number
-from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes, from_mask
+from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes
 
 #: Codes, card numbers and phone numbers, which a number would spoil.
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
 #: A spreadsheet's #DIV/0! is a word.
 _HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d", re.DOTALL)
+_PLAIN = re.compile(r"(?:-?[01]+(?:\.[01]+)?)?")
 _SAMPLE = 200
 _CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 
@@ -41,13 +42,11 @@ def read_numbers(columns: Sequence[Shapes], records: Mask) -> list[NumberColumn]
 
 def _may_hold_numbers(column: Shapes, records: Mask) -> bool:
     """Spares a long column of names, in which every cell has a shape of its own."""
-    rows = np.flatnonzero(records & column.filled)
-    if len(rows) <= _SAMPLE:
-        return bool(len(rows))
-    sample = np.zeros(len(records), bool)
-    sample[np.random.default_rng(0).choice(rows, _SAMPLE)] = True
-    texts = [text for text in column.cells.filter(from_mask(sample)).to_pylist() if not is_missing(text)]
-    return 4 * sum(parse_number(text) is not None for text in texts) >= len(texts)
+    if len(records) <= _SAMPLE:
+        return True
+    rows = np.linspace(0, len(records) - 1, _SAMPLE, dtype=int)
+    texts = [text for row in rows[records[rows]] if not is_missing(text := column.cells[row].as_py())]
+    return len(texts) < 20 or 4 * sum(parse_number(text) is not None for text in texts) >= len(texts)
 
 
 class _Survey:
@@ -89,6 +88,8 @@ class _Survey:
         return NumberColumn(values, whole, self._note(guessed=not (self.mark or usual_mark)))
 
     def _values(self, mark: str, scaled: bool) -> Floats:
+        if mark == "." and all(map(_PLAIN.fullmatch, self.shapes)):
+            return self.column.plain_floats()
         readable = [n if n and mark in n.marks else None for n in self.parsed]
         templates = [_template(shape, n, mark) for shape, n in zip(self.shapes, readable, strict=True)]
         values = self.column.floats(templates)

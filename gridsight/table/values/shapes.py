@@ -23,9 +23,10 @@ KEEP, DROP = 1, 0
 
 class Shapes:
     def __init__(self, column: pa.Array) -> None:
-        self.cells = pc.utf8_trim_whitespace(column).cast(pa.large_string())
+        self.cells = trimmed(column)
         self._offsets, self._bytes = _buffers(self.cells)
-        if (self._bytes == 0xEF).any():  # The first byte of every full-width form.
+        self.has_letters = bool(self._bytes.max(initial=0) >= ord("A"))
+        if self.has_letters and (self._bytes == 0xEF).any():  # The first byte of every full-width form.
             narrow = self.cells
             for wide, usual in NARROW.items():
                 narrow = pc.replace_substring(narrow, chr(wide), chr(usual))
@@ -43,10 +44,14 @@ class Shapes:
         follows_digit[1:] = digit
         follows_digit[self._offsets] = False
         levelled = digit & (follows_digit[:-1] | (self._bytes != ord("0")))
-        return distinct(_strings(self._offsets, np.where(levelled, np.uint8(ord("1")), self._bytes)))
+        return distinct(_strings(self._offsets, self._bytes - (self._bytes - ord("1")) * levelled))
+
+    def plain_floats(self) -> Floats:
+        """The short way, for a column whose cells are all empty or as a program would print them."""
+        return self._parse(self.filled, self._offsets[np.append(self.filled, True)], self._bytes)
 
     def floats(self, templates: Sequence[bytes]) -> Floats:
-        """Rewrite each cell by its shape's template, byte for byte, and parse it. NaN where nothing is left."""
+        """Rewrite each cell by its shape's template, and parse it. NaN where nothing is left."""
         sizes = np.cumsum([0, *map(len, templates)], dtype=np.int64)
         places = self.distinct[1]
         source = pa.LargeBinaryArray.from_buffers(
@@ -58,11 +63,12 @@ class Shapes:
         parsed = lengths > 0
         offsets = np.zeros(np.count_nonzero(parsed) + 1, np.int64)
         np.cumsum(lengths[parsed], out=offsets[1:])
-        numbers = _strings(offsets, np.where(plan == KEEP, self._bytes, plan)[plan != DROP]).cast(
-            pa.float64()
-        )
-        values = np.full(len(places), np.nan)
-        values[parsed] = view(numbers, np.float64)
+        return self._parse(parsed, offsets, np.where(plan == KEEP, self._bytes, plan)[plan != DROP])
+
+    @staticmethod
+    def _parse(rows: Mask, offsets: NDArray[np.int64], content: NDArray[np.uint8]) -> Floats:
+        values = np.full(len(rows), np.nan)
+        values[rows] = view(_strings(offsets, content).cast(pa.float64()), np.float64)
         return values
 
 
@@ -89,9 +95,18 @@ def from_mask(mask: Mask) -> pa.Array:
     )
 
 
+def trimmed(texts: pa.Array) -> pa.Array:
+    """Without white space around each cell. Text that has none anywhere is not copied."""
+    offsets, content = _buffers(texts if texts.type == pa.large_string() else texts.cast(pa.large_string()))
+    plain = _strings(offsets, content)
+    spaceless = content.min(initial=255) > ord(" ") and content.max(initial=0) < 0x80
+    return plain if spaceless else pc.utf8_trim_whitespace(plain)
+
+
 def _buffers(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    offsets = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1)
-    return offsets, np.frombuffer(texts.buffers()[2] or b"", np.uint8, offsets[-1])
+    offsets = np.frombuffer(texts.buffers()[1], np.int64, texts.offset + len(texts) + 1)[texts.offset :]
+    content = np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return (offsets - offsets[0] if offsets[0] else offsets), content
 
 
 def _strings(offsets: NDArray[np.int64], content: NDArray[np.uint8]) -> pa.Array:

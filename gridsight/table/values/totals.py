@@ -18,7 +18,10 @@ from gridsight.table.values.shapes import Floats, Mask, Shapes, to_mask
 
 _WORDS = "(?:sub-? ?)?total(?:s|e|es|t)?|totaal|sum|summe|(?:ins)?gesamt|gesamtsumme|overall|average|mean"
 _BARE = re.compile(rf"(?i)\W*(?:grand |career )?(?:{_WORDS}|合計|合计|总计|итого)\W*(?:[(\[].*)?")
-_LABEL = rf"(?i)^[^a-z0-9]?(?:(?:{_WORDS})\b|all(?: [a-z]+s)?$|合計|合计|总计|итого)|\b(?:sub-?)?totals?(?::| \(.*)?$"
+_LABEL = (
+    rf"(?i)^[^a-z0-9]?(?:(?:grand )?(?:{_WORDS})\b|all(?: [a-z]+s)?$|合計|合计|总计|итого)"
+    r"|\b(?:sub-?)?totals?(?::| \(.*)?$"
+)
 _LABEL_COLUMNS = 3
 #: How many earlier totals and headings a total may reach back over, short of the top of the table.
 _REACH = 6
@@ -30,7 +33,8 @@ def labelled_rows(columns: Sequence[Shapes], records: Mask) -> NDArray[np.int8]:
     """For each row, the column (from 1) whose text could mark a total, or 0."""
     labels = np.zeros(len(records), np.int8)
     for number, column in reversed(list(enumerate(columns[:_LABEL_COLUMNS], 1))):
-        labels[records & to_mask(pc.match_substring_regex(column.cells, _LABEL))] = number
+        if column.has_letters:
+            labels[records & to_mask(pc.match_substring_regex(column.cells, _LABEL))] = number
     return labels
 
 
@@ -48,7 +52,7 @@ def find_totals(columns: Sequence[Shapes], numbers: Numbers, records: Mask, labe
     # Totals that do not add up (averages, misread digits, rows left out) stand at the edge of a section.
     doubtful = rows[~totals[rows]]
     at_edge = (doubtful == np.argmax(records)) | ~np.append(items, False)[doubtful + 1]
-    if len(doubtful) <= max(np.count_nonzero(items), 3):
+    if len(doubtful) <= max(int(items.sum()), 3):
         texts = [columns[labels[row] - 1].cells[row].as_py() for row in doubtful]
         inside = Counter(text for text, edge in zip(texts, at_edge, strict=True) if not edge)
         for row, text in zip(doubtful, texts, strict=True):
