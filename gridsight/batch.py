@@ -84,10 +84,6 @@ def can_resume(output: Path) -> bool:
     return any(output.parent.glob(f".{glob.escape(output.stem)}*.journal"))
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_batch(
     items: Iterable[Item],
     start: Start,

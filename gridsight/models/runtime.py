@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import os
 from pathlib import Path
+
+from gridsight.machine import available_cpus
 
 # Read once, when the library loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -12,22 +13,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 from onnxruntime import InferenceSession
 
-__all__ = ["InferenceSession", "available_cpus", "open_session"]
+__all__ = ["InferenceSession", "open_session"]
 
 onnxruntime.disable_telemetry_events()
 
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _ERRORS_ONLY = 3
-
-
-def available_cpus() -> int:
-    """The CPUs that this process may use: a container often sees more than it is given."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if _CPU_QUOTA.exists():
-        quota, period = _CPU_QUOTA.read_text().split()
-        if quota != "max":
-            return min(cpus, math.ceil(int(quota) / int(period)))
-    return cpus
 
 
 def open_session(model: str | Path | bytes, threads: int | None = None) -> InferenceSession:

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gridsight.batch import WHOLE, Item, Shard, Summary, available_cores, can_resume, run_batch
+from gridsight.batch import WHOLE, Item, Shard, Summary, can_resume, run_batch
 from gridsight.errors import InputError
+from gridsight.machine import available_cpus
 from gridsight.render.camera import TABLES_A_PAGE
 from gridsight.render.review import Review, review
 from gridsight.render.sources import Sources
@@ -52,7 +53,7 @@ def render_folder(
             output,
             settings=asdict(style),
             shard=shard,
-            workers=workers or available_cores(),
+            workers=workers or available_cpus(),
             processes=True,
             chunk=TABLES_A_PAGE,
             total=len(sources) * copies,
