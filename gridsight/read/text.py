@@ -9,22 +9,21 @@ from pathlib import Path
 from gridsight.errors import InputError, NoTableError
 from gridsight.table import Document, formats
 
-TEXT_FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".psv": "csv", ".json": "json"}
-TEXT_FORMATS |= {
-    ".html": "html",
-    ".htm": "html",
-    ".xhtml": "html",
-    ".md": "markdown",
-    ".markdown": "markdown",
+_SUFFIXES = {
+    "csv": ".csv .tsv .tab .psv",
+    "json": ".json",
+    "html": ".html .htm .xhtml",
+    "markdown": ".md .markdown",
+    "latex": ".tex .latex",
 }
-TEXT_FORMATS |= {".tex": "latex", ".latex": "latex"}
+TEXT_FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 MAX_MEGABYTES = {"csv": 1024, "json": 100, "html": 100, "markdown": 20, "latex": 5}
 
 
 def read_text(path: Path) -> Document:
     named = TEXT_FORMATS.get(path.suffix.lower())
     _check_size(path, named or "csv")
-    text, notes = _decode(path)
+    text, notes = _decode(path, is_html=named == "html")
     format = named or formats.guess_format(text)
     _check_size(path, format)
     try:
@@ -45,19 +44,14 @@ def _check_size(path: Path, format: str) -> None:
         )
 
 
-def _decode(path: Path) -> tuple[str, tuple[str, ...]]:
-    from bs4.dammit import EncodingDetector, UnicodeDammit
+def _decode(path: Path, is_html: bool) -> tuple[str, tuple[str, ...]]:
+    from bs4.dammit import UnicodeDammit
 
-    content = path.read_bytes()
-    # Named outright, because statistical guessing misreads short tables.
-    declared = EncodingDetector.find_declared_encoding(content[:4096], is_html=True)
-    declared = declared if declared and declared != "iso-8859-1" else "utf-8"  # Browsers read that as 1252.
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", declared, "windows-1252"])
+    # Named outright, because statistical guessing misreads short tables. HTML declares its own.
+    usual = ["utf-8"] if is_html else ["utf-8", "windows-1252"]
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=usual, is_html=is_html)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if decoded.contains_replacement_characters or "\0" in text:
+    if "\0" in text:
         raise InputError(f"{path.name} is neither text nor an image. Save the table as CSV, in UTF-8.")
-    if encoding.startswith("utf") or encoding == declared:
-        return text, ()
-    return text, (
-        f"{path.name} is not UTF-8, so it was read as {encoding}. Save it as UTF-8 if letters look wrong.",
-    )
+    note = f"{path.name} is not UTF-8, so it was read as {encoding}. Save it as UTF-8 if letters look wrong."
+    return text, () if encoding.startswith("utf") else (note,)
