@@ -54,6 +54,11 @@ class Cell:
     box: Box | None = None
     confidence: float | None = None
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it came from pixels and may be misread."""
+        return self.confidence is not None and self.confidence < 0.8
+
 
 @dataclass(frozen=True)
 class Table:
