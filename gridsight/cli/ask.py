@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from gridsight.cli.options import model_options, option
+from gridsight.cli.options import model_options, option, recogniser_option
 
 _METHODS = ("auto", "grounded", "vision", "document", "spreadsheet")
 
@@ -23,6 +23,7 @@ _METHODS = ("auto", "grounded", "vision", "document", "spreadsheet")
     help="Save the result: a chart as .png; a table or values as .csv, .html, .md, .tex, .json or .txt.",
 )
 @option("--method", type=click.Choice(_METHODS), default="auto", help="How to answer. auto suits the model.")
+@recogniser_option
 @model_options
 def ask(
     question: str,
@@ -30,6 +31,7 @@ def ask(
     as_json: bool,
     output: Path | None,
     method: str,
+    recogniser: str | None,
     **models: str | None,
 ) -> None:
     """Answer QUESTION from the tables in each FILE, and show the program and the cells behind it."""
@@ -38,7 +40,7 @@ def ask(
 
     if output:
         saving.check_target(output, files)
-    problem, model = prepare(question, files, Models(**models), method)
+    problem, model = prepare(question, files, Models(**models), method, recogniser)
     with terminal.working("Writing a program"):
         answer = solve(problem, model, method)
     for note in answer.notes:

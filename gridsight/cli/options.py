@@ -29,3 +29,8 @@ def model_options(command: Command) -> Command:
     for name, metavar, text in reversed(_MODELS):
         command = option(name, metavar=metavar, help=text)(command)
     return command
+
+
+recogniser_option = option(
+    "--recogniser", metavar="NAME", help="A PP-OCR recogniser, by hub name or folder, for other scripts."
+)

@@ -2,26 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from gridsight.cli.terminal import tell
 from gridsight.errors import InputError
 from gridsight.read.text import TEXT_FORMATS
-from gridsight.solve import Answer
 from gridsight.table import Table, formats
+
+if TYPE_CHECKING:
+    from gridsight.solve import Answer
 
 _SUFFIXES = (".png", ".csv", ".html", ".md", ".tex", ".json", ".txt")
 
 
+def protect_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Files are compared as the file system knows them, so a link or another spelling is no way round."""
+    taken = {_identity(path) for path in inputs if path.exists()}
+    for target in targets:
+        if target.exists() and _identity(target) in taken:
+            raise InputError(f"{target} is an input, and would be overwritten. Give -o another name.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
 def check_target(output: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any slow work, a file that must not or cannot be written."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is an input, and would be overwritten. Give -o another name.")
+    protect_inputs([output], inputs)
     if output.suffix.lower() not in _SUFFIXES:
         raise InputError(f"Cannot save as {output.name}. End the name in one of: {', '.join(_SUFFIXES)}.")
     if not output.parent.is_dir():

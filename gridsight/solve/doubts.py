@@ -12,7 +12,6 @@ from gridsight.tasks import same_answer
 
 #: A grammar forces some program on a model that has none in mind; it then rates its own tokens low.
 LEAST_LOGPROB = -3.0
-LEAST_CELL_CONFIDENCE = 0.8
 
 
 def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
@@ -41,7 +40,7 @@ def about_cells(evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]
         cell
         for cell in evidence
         if cell.table and cell.row and cell.column
-        if problem.tables[cell.table].confidence.get((cell.row, cell.column), 1) < LEAST_CELL_CONFIDENCE
+        if problem.tables[cell.table].cell(cell.row, cell.column).is_doubtful
     ]
     if doubtful:
         others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""

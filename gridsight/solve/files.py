@@ -47,16 +47,23 @@ def ask(
     base_url: str | None = None,
     vision_model: str | None = None,
     vision_base_url: str | None = None,
+    recogniser: str | None = None,
 ) -> Answer:
     """Answer a question about the tables in these files, or in documents from `load`.
 
     The options are those of `gridsight ask`. A model stays loaded for later calls.
     """
     models = Models(model, base_url, vision_model, vision_base_url)
-    return solve(*prepare(question, files, models, method), method)
+    return solve(*prepare(question, files, models, method, recogniser), method)
 
 
-def prepare(question: str, files: Sequence[Source], models: Models, method: str) -> tuple[Problem, Model]:
+def prepare(
+    question: str,
+    files: Sequence[Source],
+    models: Models,
+    method: str = "auto",
+    recogniser: str | None = None,
+) -> tuple[Problem, Model]:
     """Read the files, then open the model, so that a bad file never waits for a download."""
     if not files:
         raise InputError("There is no file to ask about. Name one after the question.")
@@ -69,7 +76,7 @@ def prepare(question: str, files: Sequence[Source], models: Models, method: str)
     documents, unread = [], None
     for file in files:
         try:
-            documents.append(file if isinstance(file, Document) else read.load(file))
+            documents.append(file if isinstance(file, Document) else read.load(file, recogniser))
         except NoTableError as error:
             if file not in images or not may_see:
                 raise

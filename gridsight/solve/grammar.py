@@ -1,4 +1,4 @@
-"""The programs that a small model may write: helper calls on a table's real names and the question's numbers.
+"""What a small model may write: helper calls on a table's real names and the question's numbers.
 
 Every rule is a terminal, so the whole is one regular expression and no token can be lexed two ways.
 """
@@ -7,42 +7,46 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from gridsight.solve import wording
 from gridsight.solve.linking import terms
+from gridsight.solve.naming import asks_for_amount, foreign_names, named_cells, partial_names
 from gridsight.solve.outline import Column
 from gridsight.solve.reply import CANNOT_TELL
 
 # `@` stands for the table's number. A rule with nothing to offer is `NOTHING`, which no text matches.
 _RULES = r"""
 FILTER@: "rows_where(" TEST@ ")" (".and_where(" TEST@ ")")?
-SOME@: FILTER@ | "rows_named(" NAME@ (", " NAME@){1,3} ")"
-AMONG@: (", " SOME@)?
+NAMED_FILTER@: "rows_where(" NAMED_TEST@ ")" (".and_where(" TEST@ ")")?
+    | "rows_where(" TEST@ ").and_where(" NAMED_TEST@ ")"
+NAMED_ROWS@: "rows_named(" ONE_OF_SEVERAL@ (", " ONE_OF_SEVERAL@){1,3} ")"
+AMONG@: WHOLE@ | ", " (SCOPE@ | NAMED_ROWS@)
 GROUPS@: ("totals_by(" | "averages_by(") COLUMN@ ", " QUANTITY@ ")"
-BY_ORDER@: ("first_row(" | "last_row(") FILTER@? ")" | ("row_after(" | "row_before(") NAME@ ")"
+BY_ORDER@: ("first_row(" | "last_row(") (WHOLE@ | FILTER@) ")" | ("row_after(" | "row_before(") NAME@ ")"
 LEADERS@: ("top_rows(" | "bottom_rows(") SEVERAL ", " QUANTITY@ AMONG@ ")"
-ROWS@: FILTER@ | BY_ORDER@ | LEADERS@
-AMOUNT@: "value(" NAME@ ", " QUANTITY@ ")"
-    | (FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
+SORTED@: ("top_rows" | "bottom_rows") "(count(), " QUANTITY@ ")"
+CELL_AMOUNT@: "value(" ROW@ ", " QUANTITY@ ")" | (FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
+AMOUNT@: CELL_AMOUNT@ | COUNT@
     | ("total(" | "average(" | "median(" | "highest(" | "lowest(") QUANTITY@ AMONG@ ")"
     | ("total(" | "average(") QUANTITY@ ", " LEADERS@ ")"
-    | "count(" FILTER@? ")"
-    | "count_distinct(" COLUMN@ AMONG@ ")"
-    | ("row_total(" | "row_average(") NAME@ ")"
-TERM@: (NUMBER " * ")? AMOUNT@
-SUM@: (NUMBER " - ")? TERM@ ((" + " | " - " | " * " | " / ") (TERM@ | NUMBER)){0,3}
-LOOKUP@: "value(" NAME@ ", " COLUMN@ ")" | ROWS@ "[" COLUMN@ "]" | BY_VALUE@
+    | ("row_total(" | "row_average(") ROW@ ")"
+OTHER@: AMOUNT@ | NUMBER | "count()" | ("total(" | "average(" | "highest(" | "lowest(") QUANTITY@ ")"
+TERM@: (NUMBER " * ")? CELL_AMOUNT@
+SUM@: (NUMBER " - ")? TERM@ ((" + " | " - ") TERM@){0,3} | AMOUNT@ ((" + " | " - " | " * " | " / ") OTHER@)?
+LOOKUP@: "value(" ROW@ ", " COLUMN@ ")" | (FILTER@ | BY_ORDER@ | LEADERS@) "[" COLUMN@ "]" | BY_VALUE@
     | ("most_common(" | "least_common(") COLUMN@ AMONG@ ")"
-    | ("column_with_highest(" | "column_with_lowest(") NAME@ ")"
-PROGRAM@: SUM@ (" " COMPARE " " (SUM@ | NUMBER | "0"))?
+    | ("column_with_highest(" | "column_with_lowest(") ROW@ ")"
+LAYOUT@: "row_count()" | "column_count()" | "merged_cells()" | "cell_at(" PLACE ", " PLACE ")"
+    | ("row_cells(" | "column_cells(") PLACE ")" | "locate(" (NAME@ | COLUMN@ | CELL@) ")"
+PROGRAM@: SUM@ (" " COMPARE " " (OTHER@ | "0"))?
     | LOOKUP@ ((" == " | " != ") (NAME@ | NUMBER))?
-    | ("difference(" | "change(" | "percent_change(" | "percent_of(") AMOUNT@ ", " (AMOUNT@ | NUMBER) ")"
-    | "show(" (FILTER@ | LEADERS@ | GROUPS@ | "top_rows(count(), " QUANTITY@ ")" | "bottom_rows(count(), " QUANTITY@ ")")? ")"
+    | ("difference(" | "change(" | "percent_change(" | "percent_of(") AMOUNT@ ", " OTHER@ ")"
+    | "show(" (WHOLE@ | FILTER@ | LEADERS@ | GROUPS@ | SORTED@) ")"
     | "chart(\"" ("bar" | "line" | "pie") "\", " COLUMN@ ", " QUANTITY@ AMONG@ ")"
-    | "cell_at(" PLACE ", " PLACE ")" | ("row_cells(" | "column_cells(") PLACE ")" | "locate(" (NAME@ | COLUMN@ | CELL@) ")"
-    | "row_count()" | "column_count()" | "merged_cells()"
-"""  # noqa: E501
+    | LAYOUT@
+"""
+_COUNTS = '"count(" (WHOLE@ | FILTER@) ")" | "count_distinct(" COLUMN@ AMONG@ ")"'
 _SHARED_RULES = r"""
 NOTHING: /[^\s\S]/
 COMPARE: "==" | "!=" | ">" | ">=" | "<" | "<="
@@ -72,41 +76,53 @@ def grammar(question: str, outlines: Mapping[str, list[Column]], must_name_table
     )
 
 
-def foreign_names(question: str, columns: list[Column]) -> list[str]:
-    """Names in the question that the table lacks. Without them, the model would have to pick another row."""
-    known = {term for column in columns for text in (column.name, *column.mentioned) for term in terms(text)}
-
-    def is_known(term: str) -> bool:
-        return any(other.startswith(term) for other in known)
-
-    return [name for name in wording.proper_names(question) if not all(map(is_known, terms(name)))]
-
-
 def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:
     foreign = foreign_names(question, columns)
     texts = [column for column in columns if not column.is_quantity]
     quantities = [column for column in columns if column.is_quantity]
-    names = [*foreign, *columns[0].mentioned, *(texts[0].values if texts else [])]
-    for column in texts:
-        names += [*column.mentioned, *_partial_names(question, column)]
-    return [
-        _rule(f"COLUMN{index}", _strings(column.name for column in columns)),
-        _rule(f"QUANTITY{index}", _strings(column.name for column in quantities)),
-        _rule(f"NAME{index}", _strings(names)),
-        _rule(f"CELL{index}", _strings(text for column in quantities for text in column.mentioned)),
-        _rule(f"TEST{index}", (_test(question, column, foreign, index) for column in columns)),
-        _rule(f"BY_VALUE{index}", (_by_value(column, columns, index) for column in quantities)),
-    ]
+    named = {column.name: named_cells(question, column, columns) for column in texts}
+    is_group = {text: flag for cells in named.values() for text, flag in cells.items()}
+    mentioned = [*foreign, *is_group, *(text for c in (columns[0], *texts) for text in c.mentioned)]
+    names = [*mentioned, *(text for column in texts[:2] for text in column.values)]
+    groups = {text for column in texts for text in column.groups}
+    has_several = any(len(foreign) + len(column.mentioned) > 1 for column in (columns[0], *texts))
+    rules = {
+        "COLUMN": _strings(column.name for column in columns),
+        "QUANTITY": _strings(column.name for column in quantities),
+        "NAME": _strings(names),
+        # A question that names a group and no single row must not be answered from some single row.
+        "ROW": _strings(
+            foreign if is_group and all(is_group.values()) else (n for n in names if n not in groups)
+        ),
+        "ONE_OF_SEVERAL": _strings(mentioned if has_several else []),
+        "CELL": _strings(text for column in quantities for text in column.mentioned),
+        "TEST": [_test(question, column, foreign, index) for column in columns],
+        "BY_VALUE": [_by_value(column, columns, index) for column in quantities],
+        "COUNT": [] if asks_for_amount(question, columns) else [_COUNTS.replace("@", str(index))],
+        # A question that names a cell is not about the whole table: its choice of rows must use that cell.
+        "WHOLE": [] if is_group else ['""'],
+        "SCOPE": [f"{'NAMED_FILTER' if is_group else 'FILTER'}{index}"],
+        "NAMED_TEST": _named_tests(named, wording.excludes(question)),
+    }
+    return [_rule(f"{name}{index}", options) for name, options in rules.items()]
+
+
+def _named_tests(named: dict[str, dict[str, bool]], may_exclude: bool) -> Iterator[str]:
+    """Nothing is summed or ranked over a single row, so only a group's name can stand after "=="."""
+    for column, cells in named.items():
+        for text, is_group in cells.items():
+            for test in ["=="] * is_group + ["!="] * may_exclude:
+                yield _exactly(", ".join(map(_quoted, (column, test, text))))
 
 
 def _test(question: str, column: Column, foreign: list[str], index: int) -> str:
     name = _quoted(column.name)
     if column.is_quantity:
-        own = [f'"value(" NAME{index} {_exactly(f", {name})")}', _exactly(f"average({name})")]
+        own = [f'"value(" ROW{index} {_exactly(f", {name})")}', _exactly(f"average({name})")]
         dates = _strings(text for text in column.mentioned if re.search(r"\d[^\d.,]+\d|[A-Za-z]", text))
         test = f'"\\"" COMPARE "\\", " {_any(["NUMBER", _exactly("0"), *own, *dates])}'
     else:
-        values = [*column.values, *_partial_names(question, column), *foreign, ""]
+        values = [*column.values, *partial_names(question, column), *foreign, ""]
         test = f'{_any(_strings(["==", "!="]))} ", " {_any(_strings(values))}'
     return f'{_exactly(f"{name}, ")} ({test} | "\\"contains\\", " WORD)'
 
@@ -115,18 +131,12 @@ def _by_value(column: Column, columns: list[Column], index: int) -> str:
     """The row with the highest or lowest is asked for another column; `highest` gives the value itself."""
     name = _quoted(column.name)
     others = _any(_strings(other.name for other in columns if other is not column))
-    groups = f'(", totals_by(" | ", averages_by(") {others} {_exactly(f", {name})")}'
-    pick = f'("row_with_highest(" | "row_with_lowest(") {_exactly(name)} (AMONG{index} | {groups})'
+    keys = _any(_strings(other.name for other in columns if other.groups and other is not column))
+    groups = f'(", totals_by(" | ", averages_by(") {keys} {_exactly(f", {name})")}'
+    pick = (
+        f'("row_with_highest(" | "row_with_lowest(") {_exactly(name)} (AMONG{index} | WHOLE{index} {groups})'
+    )
     return f'{pick} (")[" {others} | ", place=" SEVERAL ")[" COLUMN{index}) "]"'
-
-
-def _partial_names(question: str, column: Column) -> list[str]:
-    """A surname, say: the helpers find the rows that mention it."""
-    return [
-        name
-        for name in wording.proper_names(question)
-        if any(re.search(rf"\b{re.escape(name)}\b", text) for text in column.mentioned)
-    ]
 
 
 def _quoted(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ MAX_TERMS = 40
 MENTIONS_PER_COLUMN = 4
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+")
-_ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|[esy])$")
+_ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|[es]|(?<=\w{5})y)$")
 _FILLER = frozenset(
     """a about after all an and any are as at be been before between both but by can did do does each for from
     had has have how i in is it its many me more most much not of on or our s show than that the their there
@@ -30,8 +31,8 @@ _EDGE = r"[^\pL\pN]"
 
 @dataclass(frozen=True)
 class Links:
-    #: For each column, the texts of the cells that the question mentions, the best match first.
-    mentions: list[list[str]]
+    #: For each column, the texts that the question mentions, best first, and how many rows hold each.
+    mentions: list[dict[str, int]]
     #: For each body row, how much of the question it holds; rare words weigh more.
     row_scores: NDArray[np.float32]
     #: How many of the question's words the table holds, in its name, title, header or cells.
@@ -85,12 +86,13 @@ def _positions(indices: pa.Array) -> NDArray[np.intp]:
 
 def _best_texts(
     cells: pa.Array, rows: NDArray[np.intp], scores: NDArray[np.float64], wanted: set[str]
-) -> list[str]:
+) -> dict[str, int]:
     leaders = np.argsort(-scores, kind="stable")[:500]
-    texts = {cells[int(rows[i])].as_py().strip(): scores[i] for i in leaders}
+    found = [(cells[int(rows[i])].as_py().strip(), scores[i]) for i in leaders]
+    texts, counts = dict(found), Counter(text for text, _ in found)
 
     def rank(text: str) -> tuple[float, float]:
         own = terms(text)
         return len(wanted.intersection(own)) / max(len(own), 1), texts[text]
 
-    return sorted(texts, key=rank, reverse=True)[:MENTIONS_PER_COLUMN]
+    return {text: counts[text] for text in sorted(texts, key=rank, reverse=True)[:MENTIONS_PER_COLUMN]}

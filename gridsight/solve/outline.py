@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from gridsight.solve.linking import Links, terms
@@ -27,6 +28,8 @@ class Column:
     mentioned: list[str]
     #: Those, then other distinct cells from the top.
     values: list[str]
+    #: The values that stand in several rows, and so name a group rather than a row.
+    groups: frozenset[str]
 
 
 def outline(question: str, table: Table, links: Links) -> list[Column]:
@@ -38,7 +41,10 @@ def outline(question: str, table: Table, links: Links) -> list[Column]:
         quantities = sum(bool(_QUANTITY.match(text)) for text in filled)
         mentioned = [text for text in mentions if len(text) <= _LONGEST_VALUE]
         values = dict.fromkeys(text for text in [*mentioned, *filled] if len(text) <= _LONGEST_VALUE)
-        columns.append(Column(name, quantities * 2 >= len(filled) > 0, mentioned, list(values)[:MAX_VALUES]))
+        counts = dict(Counter(filled)) | mentions
+        groups = frozenset(text for text, count in counts.items() if count > 1)
+        is_quantity = quantities * 2 >= len(filled) > 0
+        columns.append(Column(name, is_quantity, mentioned, list(values)[:MAX_VALUES], groups))
     asked = set(terms(question))
 
     def relevance(index: int) -> float:

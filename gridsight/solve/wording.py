@@ -31,6 +31,20 @@ def words(question: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^\W_]+", question)))
 
 
+def counted_words(question: str) -> list[str]:
+    """What "how many" asks about."""
+    return re.findall(r"\bhow many (?:more |fewer |less |total )?(\w+)", question.lower())
+
+
+def excludes(question: str) -> bool:
+    """Whether the question may be leaving something out."""
+    return bool(
+        re.search(
+            r"(?i)n['’]t\b|\b(?:no[nt]?|other|besides?|ex(?:cept|clud\w+)|without|apart|outside)\b", question
+        )
+    )
+
+
 def proper_names(question: str) -> list[str]:
     """Quoted phrases, and runs of capitalised words that do not open a sentence."""
     quoted = re.findall(r"""(?<!\w)["“'‘]([^"”'’]+)["”'’](?!\w)""", question)

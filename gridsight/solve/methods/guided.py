@@ -6,8 +6,9 @@ from importlib.resources import files
 
 from gridsight.models import Message
 from gridsight.solve import analysis
-from gridsight.solve.grammar import foreign_names, grammar
+from gridsight.solve.grammar import grammar
 from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
+from gridsight.solve.naming import foreign_names
 from gridsight.solve.outline import MAX_COLUMNS, Column, describe, outline
 from gridsight.solve.preview import relevant_text
 from gridsight.solve.problem import Problem
@@ -18,10 +19,13 @@ _CONTEXT_BYTES = 200
 
 
 def _examples() -> tuple[Message, ...]:
-    """The instructions, then turns by the user and the assistant, set off by lines of dashes."""
-    system, *turns = (files(__package__) / "guided.txt").read_text(encoding="utf-8").strip().split("\n---\n")
-    roles = ("user", "assistant")
-    return Message("system", system), *(Message(roles[n % 2], turn) for n, turn in enumerate(turns))
+    """Each paragraph after the first is a request, and on its last line the reply."""
+    system, *examples = (files(__package__) / "guided.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    messages = [Message("system", system)]
+    for example in examples:
+        request, _, reply = example.rpartition("\n")
+        messages += [Message("user", request), Message("assistant", reply)]
+    return tuple(messages)
 
 
 class Guided(Method):

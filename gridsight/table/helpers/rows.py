@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,15 @@ class Number(float):
 Value = Number | str
 
 
+class Values(list[Value]):
+    """Several values. A plain list would take `*` and `+` for repeating and joining, and `>` for sorting."""
+
+    def _refuse(self, other: object) -> NoReturn:
+        raise TypeError(f"{len(self)} rows match where one value is needed. Narrow them, or use total.")
+
+    __add__ = __radd__ = __mul__ = __rmul__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Rows:
     """Some rows of a table. `rows["Price"]` reads a column; `a | b` and `a & b` combine selections."""
@@ -62,7 +71,7 @@ class Rows:
         """The one value in this column, or a list of the distinct ones. Empty cells are left out."""
         distinct = self.require().filled(column).drop_duplicates()
         values = self._values(self.sheet.column(column), distinct)
-        return values[0] if len(values) == 1 else values
+        return values[0] if len(values) == 1 else Values(values)
 
     def __repr__(self) -> str:
         return self.sheet.table.to_frame(all_rows=True).iloc[self.indices].to_string(max_rows=60)
