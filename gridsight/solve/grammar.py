@@ -9,9 +9,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from gridsight.solve import wording
+from gridsight.solve import naming, wording
 from gridsight.solve.linking import terms
-from gridsight.solve.naming import asks_for_amount, foreign_names, named_cells, partial_names
 from gridsight.solve.outline import Column
 from gridsight.solve.reply import CANNOT_TELL
 
@@ -20,72 +19,81 @@ _RULES = r"""
 FILTER@: "rows_where(" TEST@ ")" (".and_where(" TEST@ ")")?
 NAMED_FILTER@: "rows_where(" NAMED_TEST@ ")" (".and_where(" TEST@ ")")?
     | "rows_where(" TEST@ ").and_where(" NAMED_TEST@ ")"
+EXTREME@: (WHOLE@ "rows_where(" | FILTER@ ".and_where(") QUANTITY@ ", \"==\", " ("min" | "max") ")"
 NAMED_ROWS@: "rows_named(" ONE_OF_SEVERAL@ (", " ONE_OF_SEVERAL@){1,3} ")"
 AMONG@: WHOLE@ | ", " (SCOPE@ | NAMED_ROWS@)
-GROUPS@: ("totals_by(" | "averages_by(") COLUMN@ ", " QUANTITY@ ")"
+GROUPS@: ("totals_by(" | "averages_by(") CATEGORY@ ", " QUANTITY@ ")"
 BY_ORDER@: ("first_row(" | "last_row(") (WHOLE@ | FILTER@) ")" | ("row_after(" | "row_before(") NAME@ ")"
 LEADERS@: ("top_rows(" | "bottom_rows(") SEVERAL ", " QUANTITY@ AMONG@ ")"
 SORTED@: ("top_rows" | "bottom_rows") "(count(), " QUANTITY@ ")"
 CELL_AMOUNT@: "value(" ROW@ ", " QUANTITY@ ")" | (FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
-AMOUNT@: CELL_AMOUNT@ | COUNT@
+AMOUNT@: CELL_AMOUNT@
+    | COUNTS@ ("count(" (WHOLE@ | FILTER@) ")" | "count_distinct(" COLUMN@ AMONG@ ")")
     | ("total(" | "average(" | "median(" | "highest(" | "lowest(") QUANTITY@ AMONG@ ")"
     | ("total(" | "average(") QUANTITY@ ", " LEADERS@ ")"
-    | ("row_total(" | "row_average(") ROW@ ")"
+    | ACROSS@ ("row_total(" | "row_average(") ROW@ ")"
 OTHER@: AMOUNT@ | NUMBER | "count()" | ("total(" | "average(" | "highest(" | "lowest(") QUANTITY@ ")"
 TERM@: (NUMBER " * ")? CELL_AMOUNT@
 SUM@: (NUMBER " - ")? TERM@ ((" + " | " - ") TERM@){0,3} | AMOUNT@ ((" + " | " - " | " * " | " / ") OTHER@)?
-LOOKUP@: "value(" ROW@ ", " COLUMN@ ")" | (FILTER@ | BY_ORDER@ | LEADERS@) "[" COLUMN@ "]" | BY_VALUE@
-    | ("most_common(" | "least_common(") COLUMN@ AMONG@ ")"
-    | ("column_with_highest(" | "column_with_lowest(") ROW@ ")"
-LAYOUT@: "row_count()" | "column_count()" | "merged_cells()" | "cell_at(" PLACE ", " PLACE ")"
+LOOKUP@: "value(" ROW@ ", " WANTED@ ")" | BY_VALUE@
+    | (FILTER@ | EXTREME@ | BY_ORDER@ | LEADERS@) "[" WANTED@ "]"
+    | ("most_common(" | "least_common(") CATEGORY@ AMONG@ ")"
+    | ACROSS@ ("column_with_highest(" | "column_with_lowest(") ROW@ ")"
+LOOK@: "row_count()" | "column_count()" | "merged_cells()" | "cell_at(" PLACE ", " PLACE ")"
     | ("row_cells(" | "column_cells(") PLACE ")" | "locate(" (NAME@ | COLUMN@ | CELL@) ")"
-PROGRAM@: SUM@ (" " COMPARE " " (OTHER@ | "0"))?
-    | LOOKUP@ ((" == " | " != ") (NAME@ | NUMBER))?
+PICKED@: LOOKUP@ | LAYOUT LOOK@ | ("highest(" | "lowest(") WANTED_QUANTITY@ AMONG@ ")"
+ANY@: PICKED@ | SUM@ (" " COMPARE " " (OTHER@ | "0"))? | LOOKUP@ (" == " | " != ") (NAME@ | NUMBER)
     | ("difference(" | "change(" | "percent_change(" | "percent_of(") AMOUNT@ ", " OTHER@ ")"
     | "show(" (WHOLE@ | FILTER@ | LEADERS@ | GROUPS@ | SORTED@) ")"
     | "chart(\"" ("bar" | "line" | "pie") "\", " COLUMN@ ", " QUANTITY@ AMONG@ ")"
-    | LAYOUT@
 """
-_COUNTS = '"count(" (WHOLE@ | FILTER@) ")" | "count_distinct(" COLUMN@ AMONG@ ")"'
 _SHARED_RULES = r"""
 NOTHING: /[^\s\S]/
 COMPARE: "==" | "!=" | ">" | ">=" | "<" | "<="
 """
 
 
-def grammar(question: str, outlines: Mapping[str, list[Column]], must_name_table: bool) -> str:
+def grammar(question: str, outlines: Mapping[str, list[Column]]) -> str:
     """llguidance Lark text for one program over one of these tables, or for "cannot tell"."""
     numbers = wording.numbers(question)
     places = [number for number in numbers if number.isdigit() and int(number) > 0]
     starts, rules = [], []
     for index, (name, columns) in enumerate(outlines.items()):
-        choice = _exactly(f"use({_quoted(name)})\n") if must_name_table else ""
-        starts.append(f"{choice} PROGRAM{index}")
+        choice = _exactly(f"use({_quoted(name)})\n") if len(outlines) > 1 else ""
+        starts.append(f"{choice} (PROGRAM{index} | {_exactly(CANNOT_TELL)})")
         rules += [_RULES.replace("@", str(index)), *_table_rules(question, columns, index)]
     return "\n".join(
         [
             "start: REPLY",
-            _rule("REPLY", [*starts, _exactly(CANNOT_TELL)]),
+            _rule("REPLY", starts),
             _rule("NUMBER", map(_exactly, numbers)),
             _rule("PLACE", map(_exactly, places)),
             _rule("SEVERAL", (_exactly(place) for place in places if 1 < int(place) < 1000)),
             _rule("WORD", _strings(w for w in wording.words(question) if terms(w))),
+            _rule("LAYOUT", _open_if(wording.mentions_layout(question))),
             _SHARED_RULES,
             *rules,
         ]
     )
 
 
+def starting_otherwise(lark: str, reply: str) -> str:
+    """The grammar's programs whose first word is not this reply's."""
+    word = re.split(r"[_( ]", reply.rpartition("\n")[2])[0]
+    return lark.replace("start: REPLY", f"start: REST\nREST: REPLY & ~/(.*\\n)?({word}|cannot)[_( ].*/", 1)
+
+
 def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:
-    foreign = foreign_names(question, columns)
+    foreign = naming.foreign_names(question, columns)
     texts = [column for column in columns if not column.is_quantity]
     quantities = [column for column in columns if column.is_quantity]
-    named = {column.name: named_cells(question, column, columns) for column in texts}
+    named = {column.name: naming.named_cells(question, column, columns) for column in texts}
     is_group = {text: flag for cells in named.values() for text, flag in cells.items()}
     mentioned = [*foreign, *is_group, *(text for c in (columns[0], *texts) for text in c.mentioned)]
     names = [*mentioned, *(text for column in texts[:2] for text in column.values)]
     groups = {text for column in texts for text in column.groups}
     has_several = any(len(foreign) + len(column.mentioned) > 1 for column in (columns[0], *texts))
+    wanted = naming.wanted_columns(question, columns)
     rules = {
         "COLUMN": _strings(column.name for column in columns),
         "QUANTITY": _strings(column.name for column in quantities),
@@ -97,10 +105,15 @@ def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:
         "ONE_OF_SEVERAL": _strings(mentioned if has_several else []),
         "CELL": _strings(text for column in quantities for text in column.mentioned),
         "TEST": [_test(question, column, foreign, index) for column in columns],
-        "BY_VALUE": [_by_value(column, columns, index) for column in quantities],
-        "COUNT": [] if asks_for_amount(question, columns) else [_COUNTS.replace("@", str(index))],
+        "CATEGORY": _strings(column.name for column in columns if column.groups),
+        "WANTED": _strings(column.name for column in wanted),
+        "WANTED_QUANTITY": _strings(c.name for c in wanted if c.is_quantity and len(wanted) < len(columns)),
+        "BY_VALUE": [_by_value(column, wanted, index) for column in quantities],
+        "COUNTS": _open_if(not naming.asks_for_amount(question, columns)),
+        "ACROSS": _open_if(len(quantities) > 1 and len(naming.named_columns(question, quantities)) != 1),
+        "PROGRAM": [f"{'PICKED' if wording.asks_which(question) else 'ANY'}{index}"],
         # A question that names a cell is not about the whole table: its choice of rows must use that cell.
-        "WHOLE": [] if is_group else ['""'],
+        "WHOLE": _open_if(not is_group),
         "SCOPE": [f"{'NAMED_FILTER' if is_group else 'FILTER'}{index}"],
         "NAMED_TEST": _named_tests(named, wording.excludes(question)),
     }
@@ -122,21 +135,24 @@ def _test(question: str, column: Column, foreign: list[str], index: int) -> str:
         dates = _strings(text for text in column.mentioned if re.search(r"\d[^\d.,]+\d|[A-Za-z]", text))
         test = f'"\\"" COMPARE "\\", " {_any(["NUMBER", _exactly("0"), *own, *dates])}'
     else:
-        values = [*column.values, *partial_names(question, column), *foreign, ""]
+        values = [*column.values, *naming.partial_names(question, column), *foreign, ""]
         test = f'{_any(_strings(["==", "!="]))} ", " {_any(_strings(values))}'
     return f'{_exactly(f"{name}, ")} ({test} | "\\"contains\\", " WORD)'
 
 
-def _by_value(column: Column, columns: list[Column], index: int) -> str:
+def _by_value(column: Column, wanted: list[Column], index: int) -> str:
     """The row with the highest or lowest is asked for another column; `highest` gives the value itself."""
     name = _quoted(column.name)
-    others = _any(_strings(other.name for other in columns if other is not column))
-    keys = _any(_strings(other.name for other in columns if other.groups and other is not column))
-    groups = f'(", totals_by(" | ", averages_by(") {keys} {_exactly(f", {name})")}'
-    pick = (
-        f'("row_with_highest(" | "row_with_lowest(") {_exactly(name)} (AMONG{index} | WHOLE{index} {groups})'
-    )
-    return f'{pick} (")[" {others} | ", place=" SEVERAL ")[" COLUMN{index}) "]"'
+    others = _any(_strings(other.name for other in wanted if other is not column))
+    groups = f'(", totals_by(" | ", averages_by(") CATEGORY{index} {_exactly(f", {name})")}'
+    among = f"(AMONG{index} | WHOLE{index} {groups})"
+    pick = f'("row_with_highest(" | "row_with_lowest(") {_exactly(name)} {among}'
+    return f'{pick} (")[" {others} | ", place=" SEVERAL ")[" WANTED{index}) "]"'
+
+
+def _open_if(condition: object) -> list[str]:
+    """A rule that matches the empty text, or else nothing, and so opens or closes what follows it."""
+    return ['""'] if condition else []
 
 
 def _quoted(text: str) -> str:

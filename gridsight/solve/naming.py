@@ -43,6 +43,20 @@ def named_cells(question: str, column: Column, columns: list[Column]) -> dict[st
     return named
 
 
+def named_columns(question: str, columns: list[Column]) -> list[Column]:
+    """Those whose whole name, apart from a unit in brackets, is in the question."""
+    asked = set(terms(question))
+    return [c for c in columns if (name := terms(c.name.partition("(")[0])) and asked.issuperset(name)]
+
+
+def wanted_columns(question: str, columns: list[Column]) -> list[Column]:
+    """Where the answer may lie: in "Club" for "which club", in a column of text for "who", else anywhere."""
+    asking, word = wording.asks_which(question) or ("", "")
+    if asking == "who":
+        return [column for column in columns if not column.is_quantity] or columns
+    return [column for column in columns if set(terms(word)) & set(terms(column.name))] or columns
+
+
 def asks_for_amount(question: str, columns: list[Column]) -> bool:
     """Whether "how many" names a column of amounts, as in "how many goals", and so is no count of rows."""
     counted = {term for word in wording.counted_words(question) for term in terms(word)}

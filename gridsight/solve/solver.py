@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from gridsight.models import Message, Model
 from gridsight.solve import doubts, evidence, results
@@ -20,12 +21,13 @@ def solve(problem: Problem, model: Model, method: str = "auto") -> Answer:
     inputs = chosen.inputs(problem)
 
     def ask(*turns: Message) -> Attempt:
-        reply = model.chat(
-            [*prompt.messages, *turns],
-            max_tokens=prompt.max_tokens,
-            grammar=prompt.grammar,
-            fixed_messages=prompt.fixed_messages,
+        messages = [*prompt.messages, *turns]
+        chat = partial(
+            model.chat, messages, max_tokens=prompt.max_tokens, fixed_messages=prompt.fixed_messages
         )
+        reply = chat(grammar=prompt.grammar)
+        if not turns and (grammar := chosen.rival_grammar(prompt, reply)):
+            reply = max(reply, chat(grammar=grammar), key=lambda candidate: candidate.logprob or 0)
         return attempt(reply, chosen, prompt, inputs)
 
     tried = first = ask()

@@ -6,7 +6,7 @@ import re
 from decimal import Decimal
 
 _NUMBER = re.compile(
-    r"(?:(?<![\w)])([-−]))?[$€£¥]?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+)"
+    r"(?:(?<![\w)])([-−]))?[$€£¥]?(?<![^\W_])(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+)"
     r" ?(k|thousand|m|million|bn|billion)?(?(3)\b)",
     re.IGNORECASE,
 )
@@ -34,6 +34,17 @@ def words(question: str) -> list[str]:
 def counted_words(question: str) -> list[str]:
     """What "how many" asks about."""
     return re.findall(r"\bhow many (?:more |fewer |less |total )?(\w+)", question.lower())
+
+
+def asks_which(question: str) -> list[str]:
+    """If the question opens with "who" or "which", that word and the next. Its answer is then no sum."""
+    found = re.match(r"\W*(?:(?:in|on|at|for|from|to) )?(who|which)\b\W*(\w*)", question.lower())
+    return list(found.groups()) if found else []
+
+
+def mentions_layout(question: str) -> bool:
+    words = r"row|line|col(?:umn)?|cell|merged?|span\w*|locat\w+|position|coordinate|dimension"
+    return bool(re.search(rf"(?i)\b(?:{words})s?\b", question))
 
 
 def excludes(question: str) -> bool:

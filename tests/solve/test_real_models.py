@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 import gridsight
 from gridsight import sandbox
-from gridsight.models import open_model
+from gridsight.models import Reply, open_model
 from gridsight.solve import Audience, Problem, solve
 from gridsight.solve.methods.guided import Guided
 from gridsight.table import Document, Table
@@ -22,9 +22,11 @@ CREW = Table.from_rows(
 )
 
 
-def allows(question, program, *tables):
+def allows(question, program, *tables, after=None):
     problem = Problem(question, [Document(tables or (CREW,), name="crew.csv")])
-    grammar = LLMatcher.grammar_from_lark(Guided().prompt(problem, Audience()).grammar)
+    prompt = Guided().prompt(problem, Audience())
+    lark = Guided().rival_grammar(prompt, Reply(after, logprob=-20)) if after else prompt.grammar
+    grammar = LLMatcher.grammar_from_lark(lark)
     tokenizer = LLTokenizer("byte")
     matcher = LLMatcher(tokenizer, grammar, log_level=0)
     assert not matcher.is_error(), matcher.get_error()
@@ -62,12 +64,22 @@ def test_grammar_allows_the_right_program(question, program):
         ("Who flew over 10 times?", 'rows_where("Trips", ">", 11)["Name"]'),
         ("How many trips did pilots make?", 'total("Trips")'),
         ("How many trips did pilots make?", 'count(rows_where("Role", "==", "pilot"))'),
+        ("Who flew most?", 'highest("Trips")'),
+        ("Which role flew most?", 'row_with_highest("Trips")["Name"]'),
+        ("Who flew in Q1?", 'rows_where("Trips", "==", 1)["Name"]'),
         ("What is 2 and 3?", "2 + 3"),
         ("Who?", "__import__('os')"),
     ],
 )
 def test_grammar_refuses_made_up_names_and_numbers_and_ignored_conditions(question, program):
     assert not allows(question, program)
+
+
+def test_grammar_for_a_second_start_bars_the_first_word_of_the_first():
+    assert allows("Who is last?", 'last_row()["Name"]', after='row_with_lowest("Trips")["Name"]')
+    assert not allows(
+        "Who is last?", 'row_after("Mei Tan")["Name"]', after='row_with_lowest("Trips")["Name"]'
+    )
 
 
 def test_grammar_lets_the_model_choose_between_tables_that_fit_equally():

@@ -200,7 +200,7 @@ def test_answer_takes_the_words_of_its_choice(scripted):
 
 
 def test_small_model_is_shown_and_answers_from_the_second_table(scripted):
-    model = scripted('use("file 2")\nvalue("Bolts", "Qty")', is_small=True)
+    model = scripted('value("Bolts", "Qty")', is_small=True)
 
     answer = solve(about(TOWNS, STOCK, question="How many bolts?"), model)
 
@@ -223,6 +223,12 @@ def test_improbable_program_is_not_confident(scripted):
     answer = solve(about(TOWNS), scripted(Reply("count()", logprob=-9), is_small=True))
 
     assert (answer.answer, answer.confident) == (["2"], False)
+
+
+def test_cornered_small_model_gets_a_second_start_and_the_likelier_program_wins(scripted):
+    model = scripted(Reply("row_count()", logprob=-12), Reply('total("Pop")', logprob=-2), is_small=True)
+
+    assert solve(about(TOWNS), model).answer == ["159"]
 
 
 def test_small_model_is_not_pushed_to_another_row_when_its_own_is_missing(scripted):

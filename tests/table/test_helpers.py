@@ -49,6 +49,7 @@ def evaluate(program, **tables):
         ('count(rows_where("Staff", ">", 5) | rows_where("Sales", "<", 1000))', 2),
         ('rows_where("Region", "==", "North").and_where("Sales", ">", 2000)["Shop"]', "Old Market"),
         ('rows_where("Sales", ">", average("Sales"))["Shop"]', ["Quay Street", "Old Market"]),
+        ('rows_where("Region", "==", "North").and_where("Opened", "==", min)["Shop"]', "Mill Lane"),
         ('row_with_highest("Sales")["Shop"]', ["Quay Street", "Old Market"]),
         ('row_with_highest("Sales", place=2)["Shop"]', "Mill Lane"),
         ('row_with_lowest("Margin")["Shop"]', "Quay Street"),
@@ -125,6 +126,24 @@ def test_misread_number_stops_a_total_instead_of_being_skipped():
 
     with pytest.raises(ValueError, match="1O4"):
         Helpers(table).total("Qty")
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Jos", "b"), ("5", "b"), ("josé", "a")])
+def test_part_of_a_name_must_be_whole_words(name, expected):
+    table = Table.from_rows([["Name", "Code"], ["José, size 5.5", "a"], ["Jos, size 5.", "b"]])
+
+    assert Helpers(table).value(name, "Code") == expected
+
+
+def test_several_values_refuse_arithmetic_and_comparison():
+    for program in ('2 * value("North", "Sales")', 'value("North", "Sales") > value("Market", "Sales")'):
+        with pytest.raises(TypeError, match="2 rows match"):
+            evaluate(program)
+
+
+def test_mixed_units_are_not_added():
+    with pytest.raises(ValueError, match="one unit"):
+        Helpers(Table.from_rows([["Item", "Mass"], ["flour", "2 kg"], ["salt", "300 g"]])).total("Mass")
 
 
 def test_headings_and_blank_rows_are_not_counted():

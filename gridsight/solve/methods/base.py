@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gridsight.models import Message
+from gridsight.models import Message, Reply
 from gridsight.solve.problem import Problem
 from gridsight.solve.reply import Solution, parse_tagged, write_tagged
 from gridsight.table import Table
@@ -61,6 +61,10 @@ class Method(ABC):
 
     def inputs(self, problem: Problem) -> Inputs:
         return Inputs()
+
+    def rival_grammar(self, prompt: Prompt, reply: Reply) -> str | None:
+        """A grammar for a second reply, if this one is poor enough. The more probable of the two is kept."""
+        return None
 
     def repair_request(self, error: str) -> str | None:
         """What to tell the model after its program failed, or None if another try could only be a guess."""

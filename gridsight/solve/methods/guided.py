@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from importlib.resources import files
 
-from gridsight.models import Message
+from gridsight.models import Message, Reply
 from gridsight.solve import analysis
-from gridsight.solve.grammar import grammar
+from gridsight.solve.grammar import grammar, starting_otherwise
 from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
 from gridsight.solve.naming import foreign_names
 from gridsight.solve.outline import MAX_COLUMNS, Column, describe, outline
@@ -16,6 +16,7 @@ from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal
 
 MAX_TABLES = 3
 _CONTEXT_BYTES = 200
+_CORNERED_LOGPROB = -6.0
 
 
 def _examples() -> tuple[Message, ...]:
@@ -35,10 +36,9 @@ class Guided(Method):
 
     def prompt(self, problem: Problem, audience: Audience) -> Prompt:
         outlines = _outlines(problem)
-        several = len(problem.tables) > 1
         parts = [relevant_text(problem.context, problem.question, _CONTEXT_BYTES)]
         for name, columns in outlines.items():
-            heading = f'Table "{name}"' if several else "Table"
+            heading = f'Table "{name}"' if len(outlines) > 1 else "Table"
             title = problem.tables[name].title[:_CONTEXT_BYTES]
             parts += [f"{heading} ({title})" if title else heading, describe(columns)]
         parts.append(f"Q: {problem.request}")
@@ -52,20 +52,26 @@ class Guided(Method):
         return Prompt(
             (*examples, Message("user", "\n".join(filter(None, parts)), images)),
             fixed_messages=len(examples),
-            grammar=grammar(problem.question, outlines, several),
+            grammar=grammar(problem.question, outlines),
             max_tokens=256,
             shows_all_rows=False,
             notes=tuple(notes),
         )
 
     def parse(self, reply: str) -> Solution:
-        return Solution(declined=True) if is_refusal(reply) else Solution(code=reply.strip())
+        declined = is_refusal(reply.strip().rpartition("\n")[2])
+        return Solution(declined=True) if declined else Solution(code=reply.strip())
 
     def target(self, solution: Solution) -> str:
         return CANNOT_TELL if solution.declined else solution.code
 
     def inputs(self, problem: Problem) -> Inputs:
         return Inputs({name: problem.tables[name] for name in _candidates(problem)})
+
+    def rival_grammar(self, prompt: Prompt, reply: Reply) -> str | None:
+        # Greedy decoding cannot take back a first word that led into a corner of the grammar.
+        is_cornered = reply.logprob is not None and reply.logprob < _CORNERED_LOGPROB
+        return starting_otherwise(prompt.grammar, reply.text) if prompt.grammar and is_cornered else None
 
     def repair_request(self, error: str) -> str | None:
         # The grammar would force some other row on a model whose row is not there.

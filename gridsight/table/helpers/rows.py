@@ -77,7 +77,10 @@ class Rows:
         return self.sheet.table.to_frame(all_rows=True).iloc[self.indices].to_string(max_rows=60)
 
     def and_where(self, column: str, test: str, value: object) -> Rows:
-        """Keep the rows that pass a test: ==, !=, >, >=, <, <= or contains."""
+        """Keep the rows that pass a test: ==, !=, >, >=, <, <= or contains.
+
+        The value `min` or `max` stands for the lowest or highest among these rows.
+        """
         position = self.sheet.column(column)
         kept = self.indices[self._passing(position, test, value)]
         self.sheet.record(position, kept if len(kept) else self.indices)
@@ -123,6 +126,10 @@ class Rows:
         if test not in _COMPARISONS:
             raise ValueError(f"There is no test {test!r}. Use ==, !=, >, >=, <, <= or contains.")
         compare = _COMPARISONS[test]
+        if value is min or value is max:
+            sheet.record(column, rows)
+            keys = pd.Series(sheet.sort_keys(column, rows))
+            return compare(keys, keys.min() if value is min else keys.max()).to_numpy()
         number = float(value) if isinstance(value, int | float) else parse_number(str(value))
         if test == "==":
             exact = sheet.equal_to(column, str(value))

@@ -8,10 +8,12 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridsight.table.model import Position, Table
 from gridsight.table.values import column_names, record_labels
+from gridsight.table.values.shapes import to_mask
 
 #: Positions among the body rows, counted from 0.
 Indices = NDArray[np.intp]
@@ -24,6 +26,8 @@ MAX_RECORDED_CELLS = 2000
 _REMARK = r"\s*(?:\(.*\)|\[.*\])\s*$"
 _QUANTITY = r"^[^\w-]*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\D*$"
 _DURATION = r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\D*$"
+# In RE2's syntax. The 5 of 5.5 is no word of its own.
+_WHOLE_WORDS = r"(?:^|[^\pL\pN.,]|(?:^|\D)[.,]){}(?:$|[^\pL\pN.,]|[.,](?:$|\D))"
 _NOT_A_UNIT = r"[\d\s.,:=*†+-]|(?:st|nd|rd|th|s)$"
 
 
@@ -84,15 +88,17 @@ class Sheet:
         """Numbers that order the cells, which may be dates."""
         if (dates := self.dates(column)) is None:
             return self.numbers(column, rows)
-        return (dates.iloc[rows] - dates.min()).dt.total_seconds().to_numpy()
+        return np.asarray((dates.iloc[rows] - dates.min()).dt.total_seconds(), np.float64)
 
     def equal_to(self, column: int, text: str) -> NDArray[np.bool_]:
         return (self.texts(column).str.lower() == text.strip().lower()).to_numpy()
 
     def mentioning(self, column: int, text: str) -> NDArray[np.bool_]:
         """Which cells hold this text as whole words."""
-        pattern = rf"(?:^|\W){re.escape(text.strip())}(?:\W|$)"
-        return self.texts(column).str.contains(pattern, case=False).to_numpy()
+        pattern = _WHOLE_WORDS.format(re.escape(text.strip()))
+        return to_mask(
+            pc.match_substring_regex(self.table.body.columns[column].cells, pattern, ignore_case=True)
+        )
 
     def record(self, column: int, rows: Indices) -> None:
         shown = rows[:MAX_RECORDED_CELLS] + self.table.header_rows + 1
