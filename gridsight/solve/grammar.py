@@ -23,7 +23,8 @@ EXTREME@: (WHOLE@ "rows_where(" | FILTER@ ".and_where(") QUANTITY@ ", \"==\", " 
 NAMED_ROWS@: "rows_named(" ONE_OF_SEVERAL@ (", " ONE_OF_SEVERAL@){1,3} ")"
 AMONG@: WHOLE@ | ", " (SCOPE@ | NAMED_ROWS@)
 GROUPS@: ("totals_by(" | "averages_by(") CATEGORY@ ", " QUANTITY@ ")"
-BY_ORDER@: ("first_row(" | "last_row(") (WHOLE@ | FILTER@) ")" | ("row_after(" | "row_before(") NAME@ ")"
+BY_ORDER@: ("first_row(" | "last_row(") (WHOLE@ | FILTER@) ")"
+    | NEIGHBOUR ("row_after(" | "row_before(") NAME@ ")"
 LEADERS@: ("top_rows(" | "bottom_rows(") SEVERAL ", " QUANTITY@ AMONG@ ")"
 SORTED@: ("top_rows" | "bottom_rows") "(count(), " QUANTITY@ ")"
 CELL_AMOUNT@: "value(" ROW@ ", " QUANTITY@ ")" | (FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
@@ -70,7 +71,8 @@ def grammar(question: str, outlines: Mapping[str, list[Column]]) -> str:
             _rule("PLACE", map(_exactly, places)),
             _rule("SEVERAL", (_exactly(place) for place in places if 1 < int(place) < 1000)),
             _rule("WORD", _strings(w for w in wording.words(question) if terms(w))),
-            _rule("LAYOUT", _open_if(wording.mentions_layout(question))),
+            _rule("LAYOUT", _open_if(wording.hints_at("layout", question))),
+            _rule("NEIGHBOUR", _open_if(wording.hints_at("neighbour", question))),
             _SHARED_RULES,
             *rules,
         ]
@@ -102,6 +104,7 @@ def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:
         "ROW": _strings(
             foreign if is_group and all(is_group.values()) else (n for n in names if n not in groups)
         ),
+        "MENTIONED": _strings(name for name in mentioned if name not in groups),
         "ONE_OF_SEVERAL": _strings(mentioned if has_several else []),
         "CELL": _strings(text for column in quantities for text in column.mentioned),
         "TEST": [_test(question, column, foreign, index) for column in columns],
@@ -115,7 +118,7 @@ def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:
         # A question that names a cell is not about the whole table: its choice of rows must use that cell.
         "WHOLE": _open_if(not is_group),
         "SCOPE": [f"{'NAMED_FILTER' if is_group else 'FILTER'}{index}"],
-        "NAMED_TEST": _named_tests(named, wording.excludes(question)),
+        "NAMED_TEST": _named_tests(named, wording.hints_at("exclusion", question)),
     }
     return [_rule(f"{name}{index}", options) for name, options in rules.items()]
 
@@ -131,13 +134,17 @@ def _named_tests(named: dict[str, dict[str, bool]], may_exclude: bool) -> Iterat
 def _test(question: str, column: Column, foreign: list[str], index: int) -> str:
     name = _quoted(column.name)
     if column.is_quantity:
-        own = [f'"value(" ROW{index} {_exactly(f", {name})")}', _exactly(f"average({name})")]
+        own = [f'"value(" MENTIONED{index} {_exactly(f", {name})")}']
+        own += [_exactly(f"average({name})")] * wording.hints_at("average", question)
+        own += [_exactly("0")] * wording.hints_at("zero", question)
         dates = _strings(text for text in column.mentioned if re.search(r"\d[^\d.,]+\d|[A-Za-z]", text))
-        test = f'"\\"" COMPARE "\\", " {_any(["NUMBER", _exactly("0"), *own, *dates])}'
+        test = f'"\\"" COMPARE "\\", " {_any(["NUMBER", *own, *dates])}'
     else:
         values = [*column.values, *naming.partial_names(question, column), *foreign, ""]
         test = f'{_any(_strings(["==", "!="]))} ", " {_any(_strings(values))}'
-    return f'{_exactly(f"{name}, ")} ({test} | "\\"contains\\", " WORD)'
+    has_words = any(re.search(r"[^\W\d]{3}", text) for text in column.values)
+    contains = ['"\\"contains\\", " WORD'] * has_words
+    return f"{_exactly(f'{name}, ')} {_any([test, *contains])}"
 
 
 def _by_value(column: Column, wanted: list[Column], index: int) -> str:

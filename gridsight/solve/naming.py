@@ -51,9 +51,12 @@ def named_columns(question: str, columns: list[Column]) -> list[Column]:
 
 def wanted_columns(question: str, columns: list[Column]) -> list[Column]:
     """Where the answer may lie: in "Club" for "which club", in a column of text for "who", else anywhere."""
-    asking, word = wording.asks_which(question) or ("", "")
+    asking, *following = wording.asks_which(question) or [""]
     if asking == "who":
         return [column for column in columns if not column.is_quantity] or columns
+    # The second word counts only after a cell's name, as in "which Oslo ship"; else it may be the verb.
+    cells = {term for column in columns for text in column.mentioned for term in terms(text)}
+    word = next((word for word in following if not cells.intersection(terms(word))), "")
     return [column for column in columns if set(terms(word)) & set(terms(column.name))] or columns
 
 

@@ -15,6 +15,14 @@ _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _PLACES = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
 _NUMBER_WORDS = {word: n for words in (_COUNTS, _PLACES) for n, word in enumerate(words.split())}
 _NUMBER_WORDS |= {"once": 1, "twice": 2, "double": 2, "half": 2, "dozen": 12, "hundred": 100}
+# A small model strays into any branch that is open, so the rarer ones open only on words such as these.
+_HINTS = {
+    "average": r"average|mean|typical|usual",
+    "exclusion": r"\w+n['’]t|no[nt]?|other|beside|except|exclud\w+|without|apart|outside",
+    "layout": r"row|line|col(?:umn)?|cell|merged?|span\w*|locat\w+|position|coordinate|dimension",
+    "neighbour": r"after|before|next|pre[vc]\w+|prior|above|below|under|follow\w*|succe\w+|behind|ahead",
+    "zero": r"\w+n['’]t|no(?:t|ne|thing)?|never|any|without|nil|\w+less|negative|positive|loss|freezing",
+}
 
 
 def numbers(question: str) -> list[str]:
@@ -37,23 +45,13 @@ def counted_words(question: str) -> list[str]:
 
 
 def asks_which(question: str) -> list[str]:
-    """If the question opens with "who" or "which", that word and the next. Its answer is then no sum."""
-    found = re.match(r"\W*(?:(?:in|on|at|for|from|to) )?(who|which)\b\W*(\w*)", question.lower())
+    """If the question opens with "who" or "which", that word and the next two. Its answer is then no sum."""
+    found = re.match(r"\W*(?:(?:in|on|at|for|from|to) )?(who|which)\b\W*(\w*)\W*(\w*)", question.lower())
     return list(found.groups()) if found else []
 
 
-def mentions_layout(question: str) -> bool:
-    words = r"row|line|col(?:umn)?|cell|merged?|span\w*|locat\w+|position|coordinate|dimension"
-    return bool(re.search(rf"(?i)\b(?:{words})s?\b", question))
-
-
-def excludes(question: str) -> bool:
-    """Whether the question may be leaving something out."""
-    return bool(
-        re.search(
-            r"(?i)n['’]t\b|\b(?:no[nt]?|other|besides?|ex(?:cept|clud\w+)|without|apart|outside)\b", question
-        )
-    )
+def hints_at(topic: str, question: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:{_HINTS[topic]})s?\b", question))
 
 
 def proper_names(question: str) -> list[str]:

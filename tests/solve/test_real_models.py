@@ -48,6 +48,7 @@ def allows(question, program, *tables, after=None):
         ),
         ("How many flew more than Tan?", 'count(rows_where("Trips", ">", value("Tan", "Trips")))'),
         ("What share of trips are Tan's?", 'percent_of(value("Mei Tan", "Trips"), total("Trips"))'),
+        ("Who has no trips?", 'rows_where("Trips", "==", 0)["Name"]'),
         ("Who flew second most?", 'row_with_highest("Trips", place=2)["Name"]'),
         ("What is in the third row, column 2?", "cell_at(3, 2)"),
     ],
@@ -67,6 +68,7 @@ def test_grammar_allows_the_right_program(question, program):
         ("Who flew most?", 'highest("Trips")'),
         ("Which role flew most?", 'row_with_highest("Trips")["Name"]'),
         ("Who flew in Q1?", 'rows_where("Trips", "==", 1)["Name"]'),
+        ("Who flew least?", 'rows_where("Trips", "<", 0)["Name"]'),
         ("What is 2 and 3?", "2 + 3"),
         ("Who?", "__import__('os')"),
     ],
@@ -78,7 +80,7 @@ def test_grammar_refuses_made_up_names_and_numbers_and_ignored_conditions(questi
 def test_grammar_for_a_second_start_bars_the_first_word_of_the_first():
     assert allows("Who is last?", 'last_row()["Name"]', after='row_with_lowest("Trips")["Name"]')
     assert not allows(
-        "Who is last?", 'row_after("Mei Tan")["Name"]', after='row_with_lowest("Trips")["Name"]'
+        "Who is last?", 'row_with_highest("Trips")["Name"]', after='row_with_lowest("Trips")["Name"]'
     )
 
 
