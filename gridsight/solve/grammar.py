@@ -27,7 +27,7 @@ BY_ORDER@: ("first_row(" | "last_row(") (WHOLE@ | FILTER@) ")"
     | NEIGHBOUR ("row_after(" | "row_before(") NAME@ ")"
 LEADERS@: ("top_rows(" | "bottom_rows(") SEVERAL ", " QUANTITY@ AMONG@ ")"
 SORTED@: ("top_rows" | "bottom_rows") "(count(), " QUANTITY@ ")"
-CELL_AMOUNT@: "value(" ROW@ ", " QUANTITY@ ")" | (FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
+CELL_AMOUNT@: "value(" ROW@ ", " QUANTITY@ ")" | (FILTER_FIRST FILTER@ | BY_ORDER@) "[" QUANTITY@ "]"
 AMOUNT@: CELL_AMOUNT@
     | COUNTS@ ("count(" (WHOLE@ | FILTER@) ")" | "count_distinct(" COLUMN@ AMONG@ ")")
     | ("total(" | "average(" | "median(" | "highest(" | "lowest(") QUANTITY@ AMONG@ ")"
@@ -37,7 +37,7 @@ OTHER@: AMOUNT@ | NUMBER | "count()" | ("total(" | "average(" | "highest(" | "lo
 TERM@: (NUMBER " * ")? CELL_AMOUNT@
 SUM@: (NUMBER " - ")? TERM@ ((" + " | " - ") TERM@){0,3} | AMOUNT@ ((" + " | " - " | " * " | " / ") OTHER@)?
 LOOKUP@: "value(" ROW@ ", " WANTED@ ")" | BY_VALUE@
-    | (FILTER@ | EXTREME@ | BY_ORDER@ | LEADERS@) "[" WANTED@ "]"
+    | (FILTER_FIRST (FILTER@ | EXTREME@) | BY_ORDER@ | LEADERS@) "[" WANTED@ "]"
     | ("most_common(" | "least_common(") CATEGORY@ AMONG@ ")"
     | ACROSS@ ("column_with_highest(" | "column_with_lowest(") ROW@ ")"
 LOOK@: "row_count()" | "column_count()" | "merged_cells()" | "cell_at(" PLACE ", " PLACE ")"
@@ -50,6 +50,7 @@ ANY@: PICKED@ | SUM@ (" " COMPARE " " (OTHER@ | "0"))? | LOOKUP@ (" == " | " != 
 """
 _SHARED_RULES = r"""
 NOTHING: /[^\s\S]/
+FILTER_FIRST: ""
 COMPARE: "==" | "!=" | ">" | ">=" | "<" | "<="
 """
 
@@ -80,9 +81,15 @@ def grammar(question: str, outlines: Mapping[str, list[Column]]) -> str:
 
 
 def starting_otherwise(lark: str, reply: str) -> str:
-    """The grammar's programs whose first word is not this reply's."""
+    """The grammar without the calls that begin with this reply's first word, and without "cannot tell".
+
+    Rules are struck out of the text, because llguidance's own negation runs out of fuel on real tables.
+    """
     word = re.split(r"[_( ]", reply.rpartition("\n")[2])[0]
-    return lark.replace("start: REPLY", f"start: REST\nREST: REPLY & ~/(.*\\n)?({word}|cannot)[_( ].*/", 1)
+    lark = lark.replace(f" | {_exactly(CANNOT_TELL)})", ")")
+    if word == "rows":  # Other calls still need a filter as their argument.
+        return lark.replace('\nFILTER_FIRST: ""', "\nFILTER_FIRST: NOTHING")
+    return re.sub(rf'(?<=[ (])"{re.escape(word)}[_(](?:[^"\\]|\\.)*"', "NOTHING", lark)
 
 
 def _table_rules(question: str, columns: list[Column], index: int) -> list[str]:

@@ -84,6 +84,13 @@ def test_grammar_for_a_second_start_bars_the_first_word_of_the_first():
     )
 
 
+def test_second_start_after_a_filter_may_still_pass_one_to_another_call():
+    question, pilots = "Which pilot flew least?", 'rows_where("Role", "==", "pilot")'
+
+    assert allows(question, f'row_with_lowest("Trips", {pilots})["Name"]', after=f'{pilots}["Name"]')
+    assert not allows(question, f'{pilots}["Role"]', after=f'{pilots}["Name"]')
+
+
 def test_grammar_lets_the_model_choose_between_tables_that_fit_equally():
     parts = Table.from_rows([["Part", "Qty"], ["Bolts", "35"]])
 
