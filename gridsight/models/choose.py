@@ -27,15 +27,21 @@ _UNAVAILABLE = "is not available here"
 _opening = threading.Lock()
 
 
-def open_model(name: str | None = None, *, base_url: str | None = None, vision: bool = False) -> Model:
+def open_model(
+    name: str | None = None,
+    *,
+    base_url: str | None = None,
+    vision: bool = False,
+    key_variable: str | None = None,
+) -> Model:
     """Open a hub name, a folder, or a model behind an OpenAI-compatible URL, once in each process.
 
     With no name, this is the one model that the URL serves, or else the default. `vision` asks for a model
-    that sees images.
+    that sees images. `key_variable` holds the key of a URL that is not the text or the vision model's.
     """
     with _opening:
         if base_url:
-            return _remote(name, base_url, vision)
+            return _remote(name, base_url, vision, key_variable)
         if not name and not vision:
             return _default()
         model = _local(name or DEFAULT_VISION_MODEL)
@@ -60,10 +66,10 @@ def preload(name: str | None = None) -> None:
 
 
 @functools.cache
-def _remote(name: str | None, base_url: str, vision: bool) -> Model:
+def _remote(name: str | None, base_url: str, vision: bool, key_variable: str | None) -> Model:
     from gridsight.models.remote import RemoteModel
 
-    return RemoteModel(name, base_url, vision)
+    return RemoteModel(name, base_url, vision, key_variable)
 
 
 @functools.cache

@@ -26,7 +26,7 @@ def local_folder(name: str | Path) -> Path | None:
     return folder if folder.is_dir() else None
 
 
-def fetch(name: str | Path, patterns: Sequence[str]) -> Path:
+def fetch(name: str | Path, patterns: Sequence[str], kind: str = "model") -> Path:
     """The folder itself, or a hub repository's matching files. Only the first call uses the network."""
     if folder := local_folder(name):
         return folder
@@ -34,7 +34,7 @@ def fetch(name: str | Path, patterns: Sequence[str]) -> Path:
     earlier = read_json(receipt)
     if earlier and all(Path(earlier["folder"], file).exists() for file in earlier["files"]):
         return Path(earlier["folder"])
-    folder = _download(str(name), patterns)
+    folder = _download(str(name), patterns, kind)
     files = [str(file.relative_to(folder)) for pattern in patterns for file in folder.glob(pattern)]
     if files:
         with suppress(OSError), writing(receipt) as file:
@@ -52,12 +52,12 @@ def read_json(path: Path) -> dict[str, Any]:
         raise ModelError(f"{path} cannot be read: {one_line(error)}. Replace the file.") from error
 
 
-def _download(name: str, patterns: Sequence[str]) -> Path:
+def _download(name: str, patterns: Sequence[str], kind: str) -> Path:
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HFValidationError
 
     try:
-        return Path(snapshot_download(name, allow_patterns=list(patterns)))
+        return Path(snapshot_download(name, repo_type=kind, allow_patterns=list(patterns)))
     except HFValidationError as error:
         raise UnavailableError(
             f"{name} is neither a folder nor a hub name like owner/model. Check the model's name."

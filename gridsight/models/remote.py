@@ -26,10 +26,12 @@ _MALFORMED = (AttributeError, TypeError, ValueError)
 
 
 class RemoteModel(Model):
-    def __init__(self, name: str | None, base_url: str, vision: bool) -> None:
+    def __init__(
+        self, name: str | None, base_url: str, vision: bool, key_variable: str | None = None
+    ) -> None:
         self.sees_images = vision
         self._option = "--vision-model" if vision else "--model"
-        self._key_variable = "GRIDSIGHT_VISION_API_KEY" if vision else "GRIDSIGHT_API_KEY"
+        self._key_variable = key_variable or ("GRIDSIGHT_VISION_API_KEY" if vision else "GRIDSIGHT_API_KEY")
         self._key = os.environ.get(self._key_variable, "").strip()
         self._address = _shown(base_url)
         self._refused_settings: set[str | None] = set()

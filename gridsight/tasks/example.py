@@ -65,6 +65,11 @@ class Example(BaseModel):
     def image_path(self) -> Path | None:
         return self._folder / self.image if self.image else None
 
+    @property
+    def table_path(self) -> Path | None:
+        """None where the table is given as code, or not at all."""
+        return self._folder / self.table if self.table and not _is_code(self.table) else None
+
     def load_table(self) -> Table:
         """The true table, from its file or its code. The image is never read in its place."""
         return self._load("table")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from gridsight.table.values.dates import parse_date
 from gridsight.table.values.numbers import POWERS, split_number
 
-_GLYPHS = str.maketrans("‐‑‒–—−‘’′“”″⁄", "------'''\"\"\"/")
+GLYPHS = str.maketrans("‐‑‒–—−‘’′“”″⁄", "------'''\"\"\"/")
 _WORDS = [
     "zero",
     "one",
@@ -91,7 +91,7 @@ def _same_item(got: str, gold: str, scale: str) -> bool:
 def _plain(text: str) -> str:
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     text = re.sub(r"(?<=\d)[⁰¹²³⁴-⁹]+", "", text)  # Folding would turn a note mark into a digit.
-    text = " ".join(unicodedata.normalize("NFKC", text).translate(_GLYPHS).split())
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(GLYPHS).split())
     text = text.rstrip("\"'`*. ").lstrip("\"'`* ") or text
     return _SYNONYMS.get(text.lower(), text)
 
