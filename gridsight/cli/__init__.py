@@ -4,6 +4,7 @@ import click
 
 from gridsight.cli.render import render
 from gridsight.cli.ask import ask
+from gridsight.cli.eval import evaluate
 from gridsight.errors import GridsightError
 
 
@@ -23,3 +24,4 @@ def main() -> None:
 
 main.add_command(render)
 main.add_command(ask)
+main.add_command(evaluate)

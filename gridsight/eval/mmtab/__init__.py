@@ -1,0 +1,1 @@
+"""MMTab: questions, statements, structure and recognition, on images of tables."""

@@ -1,0 +1,92 @@
+"""Anyone's own JSONL file of examples."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from gridsight.eval.mmtab import official
+from gridsight.eval.mmtab.shapes import answer_reply
+from gridsight.eval.predictions import Prediction
+from gridsight.eval.replies import gives_answer, same_text, stated_answer
+from gridsight.eval.scores import passed
+from gridsight.eval.suite import Grade, Item, Query, Suite
+from gridsight.eval.tables import grade_tables, tables_in
+from gridsight.solve import Answer
+from gridsight.table import Document, Table, formats
+from gridsight.tasks import Example, read_examples
+
+#: Tasks whose answers come in the order asked for: 3 rows and 4 columns are not 4 and 3.
+_ORDERED = ("TSD", "TCE", "TCL", "RCE")
+
+
+@dataclass
+class Questions(Suite):
+    shows_true_table: bool = False
+
+    @classmethod
+    def open(cls, path: Path, true_table: bool) -> Questions:
+        examples = list(read_examples(path))
+        usable = [e for e in examples if e.question and e.answers and (e.table or not true_table)]
+        items = [Item(e.id, e.benchmark or e.task or path.stem, e) for e in usable]
+        needs = "a question, answers or a true table" if true_table else "a question or answers"
+        lacking = len(examples) - len(usable)
+        notes = [f"Examples left out for lack of {needs}: {lacking:,}."] * bool(lacking)
+        return cls("questions", items, notes, true_table)
+
+    def query(self, item: Item) -> Query:
+        example: Example = item.record
+        image = None if self.shows_true_table else example.image_path
+        is_recognition = example.task == "TR"
+        return Query(
+            example.question or "",
+            shape=partial(_table_reply, _format(example)) if is_recognition else answer_reply,
+            files=[file] if (file := image or example.table_path) else [],
+            table_code="" if image else f"{example.table} {example.other_table}",
+            load=partial(_sources, example, image),
+            image=image,
+            context=example.context or "",
+            choices=example.choices or (),
+            wants="table" if is_recognition else "answer",
+        )
+
+    def grade(self, item: Item, prediction: Prediction) -> Grade:
+        example: Example = item.record
+        gold, reply = example.answers or [], prediction.text
+        if example.task == "TR":
+            return grade_tables(*(tables_in(text, _format(example)) for text in (reply, gold[0])))
+        if example.task in _ORDERED and (stated := stated_answer(reply)):
+            is_right = _same_in_order(stated, gold)
+        else:
+            is_right = gives_answer(reply, gold, example.question or "", [_extra(example, "scale")])
+        return Grade(official.answer(reply, gold), passed(is_right), json.dumps(gold, ensure_ascii=False))
+
+    def true_table(self, item: Item) -> Table | None:
+        return item.record.load_table() if item.record.table else None
+
+
+def _sources(example: Example, image: Path | None) -> list[Path | Document]:
+    name = example.table_path.name if example.table_path else "table"
+    first = image or Document((example.load_table(),), name=name)
+    return [first, Document((example.load_other_table(),), name=name)] if example.other_table else [first]
+
+
+def _extra(example: Example, name: str) -> str:
+    return str((example.model_extra or {}).get(name) or "")
+
+
+def _format(example: Example) -> str:
+    return _extra(example, "table_format") or "html"
+
+
+def _table_reply(format: str, answer: Answer) -> str:
+    return formats.write_all(list(answer.sources.values()), format)
+
+
+def _same_in_order(got: Sequence[str], gold: Sequence[str]) -> bool:
+    """Blank cells are passed over, since an `Answer` leaves them out."""
+    got, gold = ([text for text in side if text.strip()] for side in (got, gold))
+    return len(got) == len(gold) and all(map(same_text, got, gold))

@@ -1,0 +1,1 @@
+"""TableLLM's benchmark: three sets answered in prose, and three by programs."""
