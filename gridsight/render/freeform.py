@@ -9,7 +9,7 @@ from gridsight.render.fonts import draw_font
 from gridsight.render.look import Look, Paint, Rule
 from gridsight.render.palette import Palette, draw_palette, hsl, mix, solid
 
-_ORNAMENTS = {"sort": 0.07, "filter": 0.02, "flag": 0.05, "icon": 0.03, "checkbox": 0.02, "leaders": 0.04}
+_ORNAMENTS = {"sort": 0.07, "filter": 0.02, "flag": 0.05, "icon": 0.05, "checkbox": 0.02, "leaders": 0.04}
 
 
 def draw_freeform(look: Look, rng: random.Random, fonts: Collection[str] | None) -> Look:
@@ -30,7 +30,7 @@ def _type_and_spacing(look: Look, rng: random.Random, fonts: Collection[str] | N
         header_font=draw_font(rng, fonts) if rng.random() < 0.08 else "",
         size=round(rng.triangular(10, 20, 13) * 3) / 3,
         scale=pick(rng, {1: 50, 1.25: 12, 1.5: 14, 2: 20, 3: 4}),
-        line_height=rng.uniform(1.08, 1.25) if tight else rng.triangular(1.1, 1.7, 1.25),
+        line_height=rng.uniform(0.98, 1.25) if tight else rng.triangular(1.1, 1.7, 1.25),
         letter_spacing=rng.uniform(-0.02, 0.06) if rng.random() < 0.1 else 0,
         padding=(
             rng.uniform(0.08, 0.5) if tight else rng.triangular(0.2, 1.8, 0.5),
@@ -42,15 +42,16 @@ def _type_and_spacing(look: Look, rng: random.Random, fonts: Collection[str] | N
         equal_columns=rng.random() < 0.15,
         align=pick(
             rng,
-            {"type": 26, "left": 22, "center": 12, "right": 3, "centre-numbers": 8}
+            {"type": 20, "value": 12, "left": 22, "center": 12, "right": 3, "centre-numbers": 8}
             | {"stub-center": 13, "stub-right": 7, "column": 8, "cell": 1},
         ),
         header_align=pick(rng, {"same": 55, "center": 35, "left": 10}),
         vertical_align=pick(rng, {"middle": 45, "top": 42, "bottom": 13}),
         header_vertical_align=pick(rng, {"middle": 45, "top": 20, "bottom": 35}),
+        centre_merged=rng.random() < 0.35,
         title_align=rng.choice(["left", "center"]),
         uppercase_header=rng.random() < 0.1,
-        indent=rng.uniform(0.5, 1.8) if rng.random() < 0.5 else 0,
+        indent=rng.triangular(0.5, 4, 0.8) if rng.random() < 0.5 else 0,
         section_gap=rng.uniform(0.3, 1) if rng.random() < 0.3 else 0,
         ornaments=tuple(name for name, share in _ORNAMENTS.items() if rng.random() < share),
     )

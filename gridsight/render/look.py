@@ -81,12 +81,15 @@ class Look:
     spacing: float = 0
     radius: float = 0
 
-    #: left, center, right, type (numbers right), centre-numbers, stub-center, stub-right, column or cell.
+    #: left, center, right, type (columns of numbers right), value (each number right), centre-numbers,
+    #: stub-center, stub-right, or drawn by chance for each column or cell.
     align: str = "type"
     #: left, center, or same (as the column).
     header_align: str = "same"
     vertical_align: str = "middle"
     header_vertical_align: str = "middle"
+    #: Cells that span rows are centred on them, whatever the others do.
+    centre_merged: bool = False
     title_align: str = "center"
     uppercase_header: bool = False
     indent: float = 0  # em, for the labels under a section row

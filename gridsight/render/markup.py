@@ -66,10 +66,11 @@ class Markup:
         indented = cell.column == 1 and cell.row > self.roles.first_section and align == "left"
         indented = indented and cell.row not in self.roles.sections and cell.row not in self.roles.totals
         left = across + (look.indent * look.size if indented else 0)
+        vertical = look.header_vertical_align if header else look.vertical_align
         style = (
             f"padding:{look.px(top)} {look.px(across)} {look.px(down)} {look.px(left)};"
             f"text-align:{align};"
-            f"vertical-align:{look.header_vertical_align if header else look.vertical_align};"
+            f"vertical-align:{'middle' if look.centre_merged and cell.row_span > 1 else vertical};"
             f"background:{paint.fill or 'none'};color:{paint.ink};"
             + self._type(paint, (header and look.header_font) or look.font)
             + self.borders.around(cell)
@@ -140,8 +141,11 @@ class Markup:
         if header and self.look.header_align != "same":
             return self.look.header_align
         if cell.column_span > 1 and self.look.align != "left":
-            return "center" if header or cell.column > 1 else self.aligns[1].replace("cell", "left")
+            stub = "left" if self.aligns[1] in ("cell", "value") else self.aligns[1]
+            return "center" if header or cell.column > 1 else stub
         align = self.aligns[cell.column]
+        if align == "value":
+            return "right" if is_number(cell.text) and any(map(str.isdigit, cell.text)) else "left"
         return self.rng.choice(["left", "center", "right"]) if align == "cell" else align
 
     def _type(self, paint: Paint, font: str) -> str:

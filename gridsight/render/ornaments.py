@@ -29,10 +29,11 @@ def ornament(name: str, text: str, rng: random.Random) -> str:
             "clip-path:polygon(0 0,100% 0,50% 100%)"
         )
     a, b, c = (hsl(rng.random(), 0.8, rng.choice([0.35, 0.45, 0.55, 0.9])) for _ in range(3))
+    side = rng.choice([0.9, 0.9, 1.4])
     style = {
         "flag": "width:1.5em;height:.95em;outline:1px solid #8884;"
         f"background:linear-gradient({rng.choice([0, 90])}deg,{a} 33%,{b} 33% 67%,{c} 67%)",
-        "icon": f"width:.9em;height:.9em;background:{a};{rng.choice(_SHAPES)}",
+        "icon": f"width:{side}em;height:{side}em;background:{a};{rng.choice(_SHAPES)}",
         "checkbox": "width:.8em;height:.8em;border:.08em solid #888;border-radius:.15em",
     }[name]
     return _mark(f"margin-right:.45em;vertical-align:-.12em;{style}") + text

@@ -31,7 +31,7 @@ def _excel(look: Look, rng: random.Random) -> Look:
         padding=(rng.uniform(0.15, 0.4), rng.uniform(0.03, 0.15)),
         line_height=1.2,
         stretch=rng.uniform(1, 1.3),
-        align=rng.choice(["type", "type", "center"]),
+        align=rng.choice(["value", "value", "type", "center"]),
         vertical_align="bottom",
         header_vertical_align="bottom",
     )
@@ -56,6 +56,7 @@ def _latex(look: Look, rng: random.Random) -> Look:
         title=Paint(),
         padding=(rng.uniform(0.5, 0.8), rng.uniform(0.08, 0.25)),
         vertical_align="top",
+        centre_merged=True,
         top_rule=heavy,
         bottom_rule=heavy,
         header_rule=light,
