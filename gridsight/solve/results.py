@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from gridsight.sandbox import Scalar
 from gridsight.tasks import same_answer
+from gridsight.tasks.verdicts import verdict
 
 _EXACT_DIGITS = 11
 _ROUNDED_DIGITS = 4
@@ -18,7 +19,10 @@ def as_texts(values: Sequence[Scalar]) -> list[str]:
 
 
 def as_choices(texts: list[str], choices: Sequence[str]) -> list[str]:
-    """Each value in the words of the choice that it equals."""
+    """Each value in the words of the choice that it equals. Among verdicts, a true test is "entailed"."""
+    verdicts = {verdict(choice): choice for choice in choices}
+    if None not in verdicts and len(verdicts) == len(choices):
+        texts = [verdicts.get(verdict(text), text) for text in texts]
     return [next((choice for choice in choices if same_answer([text], [choice])), text) for text in texts]
 
 
