@@ -23,7 +23,7 @@ from rapidfuzz.distance import Levenshtein
 
 import gridsight
 from gridsight.eval.mmtab import recognition
-from gridsight.eval.mmtab.suite import GOLD, TABLES
+from gridsight.eval.mmtab.data import GOLD, TABLES
 from gridsight.eval.teds import teds, tree_of_element
 from gridsight.table import Table
 

@@ -37,7 +37,7 @@ _run_options = _options(
     option("--limit", type=_COUNT, metavar="N", help="Take N items, spread evenly over the benchmarks."),
     option("--seed", default=0, show_default=True, help="The same seed takes the same items."),
     option("--shard", default="1/1", metavar="I/N", help="Predict part I of N, and leave scoring for later."),
-    option("--workers", type=_COUNT, metavar="N", help="Items at once.  [default: 8 for a URL, else 1]"),
+    option("--workers", type=_COUNT, metavar="N", help="Items at once.  [default: 8 for a URL]"),
     recogniser_option,
     model_options,
 )

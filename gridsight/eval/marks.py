@@ -28,10 +28,10 @@ class Mark(Record):
     benchmark: str
     official: Tallies
     corrected: Tallies
-    #: Empty unless the item is a miss under one of the two rules.
+    question: str = ""
+    #: The rest is empty unless the item is a miss under one of the two rules.
     cause: str = ""
     detail: str = ""
-    question: str = ""
     gold: str = ""
     reply: str = ""
     code: str = ""
@@ -97,18 +97,21 @@ def mark_item(suite: Suite, item: Item, prediction: Prediction, grades: Sequence
         earlier = official.get(metric)
         official[metric] = list(map(sum, zip(earlier, tally, strict=True))) if earlier and tally else tally
     cause, detail = _cause(suite, item, prediction, grade)
+    shown = {
+        "detail": "\n".join(filter(None, [detail, grade.detail, prediction.reason])),
+        "gold": grade.gold,
+        "reply": prediction.text,
+        "code": prediction.code,
+        "image": str(query.image.absolute()) if query.image else "",
+    }
     return Mark(
         id=item.id,
         benchmark=item.benchmark,
         official=official,
         corrected=grade.corrected,
         cause=cause,
-        detail="\n".join(filter(None, [detail, grade.detail, prediction.reason])),
         question=_opening(query.question),
-        gold=_opening(grade.gold),
-        reply=_opening(prediction.text),
-        code=_opening(prediction.code),
-        image=str(query.image.absolute()) if query.image else "",
+        **{name: _opening(text) for name, text in shown.items() if cause},
     )
 
 

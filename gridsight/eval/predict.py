@@ -93,7 +93,8 @@ def predict_all(
 ) -> tuple[list[Prediction], batch.Summary]:
     """A prediction for each query of the shard. One that failed is empty, and the next run tries it again."""
     kinds = {(bool(query.image), query.wants): query for query in queries.values()}
-    names = {model.name for query in kinds.values() if (model := solver.model_for(query))}
+    opened = filter(None, map(solver.model_for, kinds.values()))
+    names = {model.name + " with images" * model.sees_images for model in opened}
     models, replies, refusals = solver.models, shard.path(log), []
 
     def work(ids: Sequence[str]) -> list[list[batch.Record]]:

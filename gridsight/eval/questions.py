@@ -14,9 +14,8 @@ from gridsight.eval.predictions import Prediction
 from gridsight.eval.replies import gives_answer, same_text, stated_answer
 from gridsight.eval.scores import passed
 from gridsight.eval.suite import Grade, Item, Query, Suite
-from gridsight.eval.tables import grade_tables, tables_in
-from gridsight.solve import Answer
-from gridsight.table import Document, Table, formats
+from gridsight.eval.tables import grade_tables, table_reply, tables_in
+from gridsight.table import Document, Table
 from gridsight.tasks import Example, read_examples
 
 #: Tasks whose answers come in the order asked for: 3 rows and 4 columns are not 4 and 3.
@@ -43,7 +42,7 @@ class Questions(Suite):
         is_recognition = example.task == "TR"
         return Query(
             example.question or "",
-            shape=partial(_table_reply, _format(example)) if is_recognition else answer_reply,
+            shape=partial(table_reply, _format(example)) if is_recognition else answer_reply,
             files=[file] if (file := image or example.table_path) else [],
             table_code="" if image else f"{example.table} {example.other_table}",
             load=partial(_sources, example, image),
@@ -80,10 +79,6 @@ def _extra(example: Example, name: str) -> str:
 
 def _format(example: Example) -> str:
     return _extra(example, "table_format") or "html"
-
-
-def _table_reply(format: str, answer: Answer) -> str:
-    return formats.write_all(list(answer.sources.values()), format)
 
 
 def _same_in_order(got: Sequence[str], gold: Sequence[str]) -> bool:

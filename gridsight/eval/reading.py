@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from gridsight import read
 from gridsight.errors import InputError
 from gridsight.eval.predictions import Prediction
 from gridsight.eval.suite import Grade, Item, Query, Suite
-from gridsight.eval.tables import grade_tables, tables_in
-from gridsight.solve import Answer
+from gridsight.eval.tables import grade_tables, table_reply, tables_in
 from gridsight.table import formats
 
 _TRUTH = ".html"
@@ -36,7 +36,9 @@ class Reading(Suite):
     def query(self, item: Item) -> Query:
         source, _ = item.record
         image = source if source and source.suffix.lower() != ".pdf" else None
-        return Query("", _as_html, files=[source] if source else [], image=image, wants="table")
+        return Query(
+            "", partial(table_reply, "html"), files=[source] if source else [], image=image, wants="table"
+        )
 
     def grade(self, item: Item, prediction: Prediction) -> Grade:
         return grade_tables(tables_in(prediction.text, "html"), read.load(item.record[1]).tables)
@@ -45,10 +47,6 @@ class Reading(Suite):
         """A folder of NAME.html from any reader, or one of our own runs."""
         files = [file for item in self.items if (file := path / f"{item.id}{_TRUTH}").is_file()]
         return list(map(_from_file, files)) or super().read_predictions(path)
-
-
-def _as_html(answer: Answer) -> str:
-    return formats.write_all(list(answer.sources.values()), "html")
 
 
 def _from_file(file: Path) -> Prediction:

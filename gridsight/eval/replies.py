@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from gridsight.solve import Answer
 from gridsight.solve.reply import parse_tagged, without_thinking
 from gridsight.tasks import same_answer
 
@@ -51,6 +52,13 @@ def integers(*values: object) -> tuple[int, ...]:
 def same_text(got: str, gold: str) -> bool:
     """For one cell, which unlike an answer may be blank."""
     return got.strip() == gold.strip() or same_answer([got], [gold])
+
+
+def answer_values(answer: Answer) -> list[str]:
+    """A table gives its cells, row by row."""
+    if answer.table:
+        return [text for row in answer.table.rows()[answer.table.header_rows :] for text in row]
+    return answer.answer
 
 
 def stated_answer(reply: str) -> list[str]:

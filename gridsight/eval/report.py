@@ -64,7 +64,7 @@ def of_run(run: Run, rows: Sequence[Row]) -> Report:
     for benchmark, metric, items, *scores in rows:
         published = papers.SCORES.get(run.suite, {}).get((benchmark, metric))
         target = published[0] if published else None
-        extras = [f"{score:.1f}" for score in published] if published else [""] * len(models)
+        extras = [f"{score:.2f}" for score in published] if published else [""] * len(models)
         lines.append(Line(benchmark, metric, items, (scores[0], scores[1]), extras, target))
     notes = [*run.notes, *filter(None, [papers.CAVEATS.get(run.suite)])]
     misses = [mark for mark in run.marks if mark.cause]
@@ -93,7 +93,7 @@ def write_page(report: Report, path: Path) -> None:
 
 
 def _worded(score: Estimate | None) -> str:
-    return f"{score.percent:.1f} ({score.low:.0f}–{score.high:.0f})" if score else "not scored"
+    return f"{score.percent:.1f} ({score.low:.1f}–{score.high:.1f})" if score else "not scored"
 
 
 def _images(misses: Sequence[Mark], folder: Path) -> dict[str, str]:

@@ -108,7 +108,9 @@ def _to_score(suite: Suite, by_id: dict[str, list[Prediction]], plan: Plan) -> l
         "Items with several predictions, of which corrected takes the first": sum(
             len(by_id.get(item.id, ())) > 1 for item in items
         ),
-        f"Items with no prediction, which count as wrong {counted}": sum(i.id not in by_id for i in items),
+        f"Items with no prediction, which count as wrong {counted} (see --limit)": sum(
+            i.id not in by_id for i in items
+        ),
     }
     suite.notes += [f"{label}: {count:,}." for label, count in counts.items() if count]
     return items

@@ -71,7 +71,12 @@ def difference(first: Sequence[Tally], second: Sequence[Tally]) -> Estimate:
     def gain(sums: NDArray) -> float:
         return _percent(sums[half:]) - _percent(sums[:half])
 
-    return Estimate(gain(counts.sum(axis=0)), *_middle(list(map(gain, _resampled(counts)))), len(counts))
+    percent, (low, high) = gain(counts.sum(axis=0)), _middle(list(map(gain, _resampled(counts))))
+    if high - low <= 1e-9:
+        # Every item moved alike, so allow for the share of others that a sample this small can miss.
+        unseen = _wilson(0, len(counts))[1] / 100
+        low, high = (percent + unseen * (extreme - percent) for extreme in (-100, 100))
+    return Estimate(percent, low, high, len(counts))
 
 
 def _percent(sums: NDArray) -> float:

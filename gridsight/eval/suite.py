@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 
 from gridsight.eval.predictions import Prediction, read_predictions
 from gridsight.eval.scores import Tallies
+from gridsight.eval.teds import TooLargeError
 from gridsight.solve import Answer
 from gridsight.table import Document, Table
 
@@ -80,7 +81,11 @@ class Suite(ABC):
     def grade(self, item: Item, prediction: Prediction) -> Grade: ...
 
     def grade_all(self, pairs: Sequence[tuple[Item, Prediction]]) -> Iterable[Grade]:
-        return (self.grade(item, prediction) for item, prediction in pairs)
+        for item, prediction in pairs:
+            try:
+                yield self.grade(item, prediction)
+            except TooLargeError as error:
+                yield Grade({}, {}, "", Cause.UNGRADED, f"{error} The item is left out.")
 
     def category(self, item: Item) -> str:
         return item.benchmark

@@ -11,6 +11,7 @@ from itertools import product
 from gridsight.errors import InputError
 from gridsight.eval.suite import Cause, Grade
 from gridsight.eval.teds import teds, tree_of_rows
+from gridsight.solve import Answer
 from gridsight.table import Cell, Table, formats
 from gridsight.tasks.matching import GLYPHS
 
@@ -32,6 +33,10 @@ def tables_in(reply: str, format: str) -> list[Table]:
         return []
 
 
+def table_reply(format: str, answer: Answer) -> str:
+    return formats.write_all(list(answer.sources.values()), format)
+
+
 def similarity(read: Table, true: Table) -> float:
     return teds(*(tree_of_rows(_rows(table, as_seen)) for table in (read, true)))
 
@@ -49,7 +54,7 @@ def grade_tables(read: Sequence[Table], true: Sequence[Table]) -> Grade:
     return Grade(
         {"teds": (official[0], count), "exact_cells": (official[1], count)},
         {"teds": (corrected[0], count), "exact_cells": (corrected[1], count)},
-        gold=formats.write_all(true, "markdown"),
+        gold=formats.write_all(true, "html"),
         cause=Cause.MISREAD,
         detail="\n".join([*details, *(line for pair in pairs for line in _differences(*pair))]),
     )

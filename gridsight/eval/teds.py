@@ -13,8 +13,12 @@ from gridsight.errors import InputError
 from gridsight.eval.tree_distance import tree_distance
 from gridsight.table import Cell
 
-#: Time and memory grow with the product of the two sizes. This is two tables of 10,000 cells, in 3 GB.
+#: Time and memory grow with the product of the two sizes. This is two tables of 10,000 cells.
 MAX_NODE_PAIRS = 10**8
+
+
+class TooLargeError(InputError):
+    """Past `MAX_NODE_PAIRS`."""
 
 
 class Node(NamedTuple):
@@ -36,7 +40,9 @@ def teds(predicted: Tree, true: Tree) -> float:
     if predicted == true:
         return 1.0
     if len(predicted.nodes) * len(true.nodes) > MAX_NODE_PAIRS:
-        raise InputError(f"Tables of {predicted.size:,} and {true.size:,} elements are too large for TEDS.")
+        raise TooLargeError(
+            f"Tables of {predicted.size:,} and {true.size:,} elements are too large for TEDS."
+        )
     (kinds, tokens, leftmost), (true_kinds, true_tokens, true_leftmost) = (
         zip(*tree.nodes, strict=True) for tree in (predicted, true)
     )

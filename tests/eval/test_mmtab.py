@@ -8,7 +8,7 @@ from model_server import ModelServer, Raw
 from PIL import Image
 
 from gridsight.eval.mmtab import requests
-from gridsight.eval.mmtab.suite import ARCHIVE, GOLD, TABLES
+from gridsight.eval.mmtab.data import ARCHIVE, GOLD, TABLES
 
 ROWS = [["Name", "Cost", "Note"], ["Fig", "3", ""], ["O'Kiwi", "5", "ripe"]]
 SENTENCE = "A fig costs less than a kiwi does."
@@ -108,7 +108,7 @@ def test_gold_replies_score_100(evaluate, data, write_lines):
     assert percents(ran.scores, "corrected") == {100}
     assert ran.scores["TSD"]["official"] == {"column_accuracy": 100, "row_accuracy": 100}
     assert ran.scores["ToTTo"]["official"] == {"bleu": None}
-    assert "60.9" in ran.stdout, "the paper's score stands beside ours"
+    assert "60.93" in ran.stdout, "the paper's score stands beside ours"
 
 
 def test_right_answers_are_shaped_so_that_the_published_rules_accept_them(evaluate, data):

@@ -1,9 +1,11 @@
 """Each quirk of the published scorer, beside what the corrected rule makes of the same reply."""
 
 import pytest
+from named_cases import cases
 from sacrebleu import corpus_bleu
 
-from gridsight.eval.mmtab.suite import GOLD, TABLES, MMTab
+from gridsight.eval.mmtab.data import GOLD, TABLES
+from gridsight.eval.mmtab.suite import MMTab
 from gridsight.eval.predictions import Prediction
 from gridsight.eval.scores import bleu, difference, estimate
 
@@ -23,10 +25,6 @@ def grade(write_lines, tmp_path):
         return graded.official.get(metric), graded.corrected.get(metric)
 
     return run
-
-
-def cases(**named):
-    return [pytest.param(*values, id=name) for name, values in named.items()]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +160,7 @@ FIG, KIWI = ROWS[2:]
         repeats_count=(line(3, ["Fig"] * 3), (3, 2), (1, 4)),
         zero_is_the_last=(line(0, KIWI), (2, 2), (0, 4)),
         error_ends_the_item=(line(3, FIG) + line(9, FIG) + line(4, KIWI), (2, 2), (4, 4)),
-        one_line_only=(line(3, '["Fig",\n"3"]'), None, (2, 4)),
+        one_line_only=(line(3, '["Fig",\n"3"]'), (0, 0), (2, 4)),
         exact_text=(line(3, ["fig", 3]), (0, 2), (2, 4)),
     ),
 )
@@ -235,6 +233,7 @@ def test_cells_that_fail_together_widen_the_interval():
 
 def test_few_perfect_items_do_not_claim_certainty():
     assert estimate([(4, 4), (7, 7)]).low < 50
+    assert difference([(0, 1)] * 2, [(1, 1)] * 2).low < 0
 
 
 def test_pairing_finds_a_gain_that_separate_intervals_would_hide():

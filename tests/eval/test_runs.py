@@ -124,6 +124,15 @@ def test_each_miss_has_its_cause(evaluate, write_lines, tmp_path):
     assert "Kiwi" not in str(server.requests)
 
 
+def test_true_or_false_result_is_given_as_the_verdict_on_offer(evaluate, write_lines):
+    statement = example("a", choices=["entailed", "refuted", "not enough info"], answers=["refuted"])
+
+    with ModelServer('<code>print(total("Cost") > 99)</code>') as server:
+        ran = evaluate("questions", write_lines("q.jsonl", [statement]), "--base-url", server.url)
+
+    assert ran.scores["q"]["official"] == {"accuracy": 100}
+
+
 def test_scale_order_and_recognition_targets_are_respected(evaluate, write_lines):
     table = "<table><tr><th>ab</th></tr><tr><td>cd</td></tr></table>"
     examples = [
@@ -179,6 +188,19 @@ def test_read_scores_what_is_seen_and_gives_0_for_a_missed_or_invented_table(eva
     assert scores["dash"]["official"]["exact_cells"] == 75
 
 
+def test_table_too_large_for_teds_is_named_and_costs_no_other_score(evaluate, tmp_path, monkeypatch):
+    monkeypatch.setattr("gridsight.eval.teds.MAX_NODE_PAIRS", 50)
+    (tmp_path / "read").mkdir()
+    for name, rows in {"small": ["ab"], "large": ["ab"] * 3}.items():
+        (tmp_path / f"{name}.html").write_text(html(*rows))
+        (tmp_path / "read" / f"{name}.html").write_text(html(*rows).replace(">a<", ">x<"))
+
+    ran = evaluate("read", tmp_path, "--predictions", tmp_path / "read")
+
+    assert ran.scores["all"]["corrected"]["exact_cells"] == 50
+    assert "large: Tables of 9 and 9 elements are too large" in ran.stderr
+
+
 def test_read_takes_our_reader_or_a_vision_model(evaluate, tmp_path):
     Image.new("RGB", (60, 40), "white").save(tmp_path / "blank.png")
     (tmp_path / "blank.html").write_text(html("ab", "cd"))
@@ -201,7 +223,7 @@ def test_two_runs_are_compared_on_the_items_they_share(evaluate, write_lines, tm
 
     ran = evaluate("compare", tmp_path / "a", tmp_path / "b", output="page.html")
 
-    assert ran.stdout.splitlines()[1].split()[2::2][:3] == ["40", "(14–40)", "(35–65)"]
+    assert ran.stdout.splitlines()[1].split()[2::2][:3] == ["40", "(14.2–40.2)", "(35.2–64.8)"]
     assert "+25.0 (+12.5 to +40.0)" in ran.stdout
     assert "only one run has, which are left out: 1" in ran.stderr
     assert "only A: wrong logic · 10" in ran.folder.read_text()

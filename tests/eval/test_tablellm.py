@@ -1,5 +1,6 @@
 import pytest
 from model_server import ModelServer
+from named_cases import cases
 
 from gridsight.eval.predictions import Prediction
 from gridsight.eval.tablellm import prose
@@ -59,10 +60,6 @@ def grade(data):
         return tuple(tallies.get("accuracy", [None])[0] for tallies in (graded.official, graded.corrected))
 
     return run
-
-
-def cases(**named):
-    return [pytest.param(*values, id=name) for name, values in named.items()]
 
 
 @pytest.mark.parametrize(

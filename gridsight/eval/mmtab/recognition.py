@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
-from html import escape
-from itertools import groupby
 
 from lxml import html
 
@@ -48,23 +47,12 @@ def write(table: Table | None, format: str) -> str:
     if table.title:
         below = (replace(cell, row=cell.row + 1) for cell in table.cells())
         table = Table.from_cells([Cell(table.title, 1, 1, column_span=table.width), *below])
-    if format == "html":
-        rows = {row: "".join(map(_td, cells)) for row, cells in groupby(table.cells(), lambda cell: cell.row)}
-        return (
-            "<table>" + "".join(f"<tr>{rows.get(n + 1, '')}</tr>\n" for n in range(table.height)) + "</table>"
-        )
     if format == "markdown":
         return formats.write(replace(table, header_rows=1), format)
-    opening, _, *lines, _, closing = formats.write(
-        replace(table, header_rows=0, spans=()), format
-    ).splitlines()
-    return "\n\\hline\n".join([opening, *lines, closing])
-
-
-def _td(cell: Cell) -> str:
-    spans = {"rowspan": cell.row_span, "colspan": cell.column_span}
-    attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
-    return f"<td{attributes}>{escape(cell.text, quote=False)}</td>"
+    code = formats.write(replace(table, header_rows=0, spans=table.spans if format == "html" else ()), format)
+    if format == "html":
+        return re.sub("</?t(?:head|body)>\n", "", code)
+    return "\n\\hline\n".join(line for line in code.splitlines() if line not in ("\\toprule", "\\bottomrule"))
 
 
 def _as_page(text: str, format: str) -> str:

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 import re
 
+from gridsight.tasks.verdicts import verdict
+
 ABSENT = "DOES NOT EXIST"
 
 _LINE = re.compile(r"(?i)\b(\d{1,9})(?:st|nd|rd|th) (row|column)|\b(row|column) (\d{1,9})\b")
 _QUOTED = re.compile(r"""(?<!\w)(?:'(.+?)'|"(.+?)")(?!\w)""")
 _LISTED = re.compile(r"(?im)^(?:\(\d+\)|\d+\.|(?:target )?cell value(?: \d+)?:) *(?:'(.*)'[,;]?|(.+?)) *$")
-# Tried in this order, since "not enough" and "not supported" hold words of the later kinds.
-_VERDICTS = {
-    "unknown": r"neutral|enough|insufficient|unknown|undetermin|unverif|uncertain|inconclusive|unrelated",
-    "no": r"\bno\b|\bnot\b|false|refut|contradict|conflict|dispro|disput|disagree|den[iy]|oppos|negat|reject"
-    r"|wrong|\b(?:in|un)(?:correct|consistent|valid|accurate|true|supp)",
-    "yes": r"\byes\b|true|entail|support|confirm|affirm|correct|consistent|agree|valid|accurate|verif"
-    r"|substant|corroborat|right",
-}
 
 
 def named_lines(request: str) -> list[tuple[str, int]]:
@@ -35,14 +29,6 @@ def named_values(request: str) -> list[str]:
     """The values to locate: a numbered list of them, or one in quotes."""
     found = _LISTED.findall(request) or _QUOTED.findall(_without_examples(request))
     return [value for parts in found if (value := "".join(parts)) not in (ABSENT, "(1, 1)")]
-
-
-def verdict(words: str) -> str | None:
-    """ "yes", "no" or "unknown", if the words are a verdict."""
-    is_short = len(words.split()) <= 4
-    return next(
-        (kind for kind, sign in _VERDICTS.items() if is_short and re.search(sign, words.lower())), None
-    )
 
 
 def offered_verdicts(request: str) -> dict[str, str]:

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from gridsight.eval.mmtab import corrected, recognition, requests
-from gridsight.eval.replies import integers, objects, texts
+from gridsight.eval.replies import answer_values, integers, objects, texts
 from gridsight.solve import Answer
 from gridsight.table import structure
+from gridsight.tasks.verdicts import verdict
 
 Line = tuple[str, int]
 
@@ -24,13 +25,6 @@ def shape(task: str, request: str, answer: Answer) -> str:
     return _SHAPES[task](answer, request)
 
 
-def answer_values(answer: Answer) -> list[str]:
-    """A table gives its cells, row by row."""
-    if answer.table:
-        return [text for row in answer.table.rows()[answer.table.header_rows :] for text in row]
-    return answer.answer
-
-
 def answer_reply(answer: Answer, request: str = "") -> str:
     """Prose stays as it was written. A verdict is put in the words that `request` offers for it."""
     if answer.method == "document" and not request:
@@ -39,7 +33,7 @@ def answer_reply(answer: Answer, request: str = "") -> str:
     values = texts(stated[-1]["answer"]) if stated else answer_values(answer)
     offered = requests.offered_verdicts(request)
     if not any(value in offered.values() for value in values):
-        values = [offered.get(requests.verdict(value) or "", value) for value in values]
+        values = [offered.get(verdict(value) or "", value) for value in values]
     return _lines([{"answer": values}]) if values else ""
 
 

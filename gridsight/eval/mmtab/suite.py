@@ -11,51 +11,21 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from gridsight.errors import InputError, ModelError
+from gridsight.errors import InputError
 from gridsight.eval.mmtab import corrected, official, recognition
+from gridsight.eval.mmtab.data import ARCHIVE, GOLD, IMAGES, TABLES, Gold, TrueTable, download
 from gridsight.eval.mmtab.shapes import shape
 from gridsight.eval.predictions import Prediction
-from gridsight.eval.records import Record, read_json
+from gridsight.eval.records import read_json
 from gridsight.eval.replies import gives_answer, stated_answer, texts
 from gridsight.eval.scores import Tallies, bleu, passed
 from gridsight.eval.suite import Cause, Grade, Item, Query, Suite
-from gridsight.models import hub
 from gridsight.table import Document, Table
 from gridsight.table.values.headers import guess_header_rows
 
-REPOSITORY = "SpursgoZmy/MMTab"
-GOLD = "MMTab-eval_test_data_49K.json"
-TABLES = "MMTab-eval_test_tables_23K.json"
-ARCHIVE = "MMTab-eval_table_images_23K.zip"
-IMAGES = "all_test_image"
 TOTTO = "totto.txt"
 
-_STRUCTURE = ("TSD", "TCE", "TCL", "MCD", "RCE", "TR")
 _UNPACKING = threading.Lock()
-
-
-class Gold(Record):
-    item_id: str
-    image_id: str
-    input: str
-    output: str | None = None
-    task_type: str
-    dataset_name: str
-    answer_list: Any = None
-    original_query_type: str | None = None
-
-    @property
-    def task(self) -> str:
-        """A structure task, "TQA", "TFV", or "text" for whatever is answered in prose."""
-        task = self.task_type.removeprefix("OOD_")
-        if task not in _STRUCTURE and (task == "T2T" or self.dataset_name == "FeTaQA"):
-            return "text"
-        return task if task in (*_STRUCTURE, "TFV") else "TQA"
-
-
-class TrueTable(Record):
-    image_id: str
-    table_rows: Any = None
 
 
 @dataclass
@@ -69,16 +39,13 @@ class MMTab(Suite):
 
     @classmethod
     def open(cls, folder: Path | None, output: Path, true_table: bool, needs_images: bool) -> MMTab:
-        folder = folder or _download([GOLD, TABLES] + [ARCHIVE] * needs_images)
+        folder = folder or download([GOLD, TABLES] + [ARCHIVE] * needs_images)
         if not (folder / GOLD).is_file():
             raise InputError(f"{folder} holds no {GOLD}. Name the folder with MMTab's files.")
         is_unpacked = (folder / IMAGES).is_dir()
         if needs_images and not is_unpacked and not (folder / ARCHIVE).is_file():
             raise InputError(f"{folder} holds neither {IMAGES}/ nor {ARCHIVE}. Add the images.")
-        items = [
-            Item(gold.item_id, gold.task_type if gold.task in _STRUCTURE else gold.dataset_name, gold)
-            for gold in read_json(folder / GOLD, list[Gold])
-        ]
+        items = [Item(gold.item_id, gold.benchmark, gold) for gold in read_json(folder / GOLD, list[Gold])]
         return cls("mmtab", items, [], folder, (folder if is_unpacked else output) / IMAGES, true_table)
 
     def query(self, item: Item) -> Query:
@@ -104,9 +71,8 @@ class MMTab(Suite):
         if gold.task == "text":
             return Grade(*_prose(reply, gold), gold.output or "")
         is_shaped = gold.task == "TR" or "{" in reply or corrected.SAYS_NONE.search(reply)
-        return Grade(
-            *self._structure(reply, gold), gold.output or "", Cause.MISREAD if is_shaped else Cause.FORMAT
-        )
+        cause = Cause.FORMAT if not is_shaped else Cause.LOGIC if self.shows_true_table else Cause.MISREAD
+        return Grade(*self._structure(reply, gold), gold.output or "", cause)
 
     def true_table(self, item: Item) -> Table:
         table = Table.from_rows([texts(row) for row in self._rows(item.record)])
@@ -135,7 +101,8 @@ class MMTab(Suite):
             case "MCD":
                 return official.regions(reply, listed), corrected.regions(reply, listed)
             case "RCE":
-                return official.lines(reply, self._rows(gold)), corrected.lines(reply, output)
+                ours = corrected.lines(reply, output)
+                return dict.fromkeys(ours, (0, 0)) | official.lines(reply, self._rows(gold)), ours
         format = recognition.named_format(gold.original_query_type or gold.input)
         return recognition.official(reply, output, format), recognition.corrected(reply, output, format)
 
@@ -177,13 +144,3 @@ def _prose(reply: str, gold: Gold) -> tuple[Tallies, Tallies]:
     if gold.dataset_name == "ToTTo":
         return {"bleu": None}, {"bleu": None}
     return bleu(reply, gold.output or ""), bleu(reply.lower(), (gold.output or "").lower())
-
-
-def _download(names: list[str]) -> Path:
-    try:
-        return hub.fetch(REPOSITORY, names, kind="dataset")
-    except ModelError as error:
-        raise InputError(
-            f"The data set {REPOSITORY} could not be downloaded. "
-            f"Put {', '.join(names)} in a folder, and name that folder."
-        ) from error

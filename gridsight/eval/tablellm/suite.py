@@ -11,9 +11,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from gridsight.errors import ModelError
-from gridsight.eval.mmtab.shapes import answer_values
 from gridsight.eval.predictions import Prediction
-from gridsight.eval.replies import gives_answer, texts
+from gridsight.eval.replies import answer_values, gives_answer, texts
 from gridsight.eval.scores import Tallies, passed
 from gridsight.eval.suite import Cause, Grade, Item, Query, Suite
 from gridsight.eval.tablellm import data, programs, prose
