@@ -8,12 +8,11 @@ reads the file and runs the program; transformers only gets the finished prompt 
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
-import time
-from pathlib import Path
+
+from measuring import GRIDSIGHT, measure
 
 SMOKE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -49,18 +48,6 @@ print(tokenizer.decode(model.generate(**inputs, min_new_tokens=length, max_new_t
 """
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and the peak resident GB of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("question")
@@ -76,7 +63,7 @@ def main() -> None:
     call = json.loads(first)
     print(f"{call['model']}: {call['prompt_tokens']} prompt tokens, {call['reply_tokens']} reply tokens")
 
-    commands = {"gridsight ask": [str(Path(sys.executable).with_name("gridsight")), *ask]}
+    commands = {"gridsight ask": [GRIDSIGHT, *ask]}
     # "auto" is the default, usually bfloat16; which of the two is faster depends on the CPU.
     for dtype in ("auto", "float32"):
         commands[f"transformers, {dtype}"] = [sys.executable, "-c", PLAIN_TRANSFORMERS, first, dtype]
@@ -87,7 +74,7 @@ def main() -> None:
     for name, results in zip(commands, zip(*rounds, strict=True), strict=True):
         seconds, peaks = zip(*results, strict=True)
         median = statistics.median(seconds)
-        print(f"{name:24}{median:10.2f}{median / ours:8.1f}{max(peaks):10.2f}")
+        print(f"{name:24}{median:10.2f}{median / ours:8.1f}{max(peaks) / 1000:10.2f}")
 
 
 if __name__ == "__main__":

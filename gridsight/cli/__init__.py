@@ -2,6 +2,7 @@
 
 import click
 
+from gridsight.cli.read import read
 from gridsight.cli.render import render
 from gridsight.cli.ask import ask
 from gridsight.cli.eval import evaluate
@@ -24,4 +25,5 @@ def main() -> None:
 
 main.add_command(render)
 main.add_command(ask)
+main.add_command(read)
 main.add_command(evaluate)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gridsight import read, sandbox
 from gridsight.errors import InputError, NoTableError
-from gridsight.models import Model, open_model
+from gridsight.models import Model, open_model, preload
 from gridsight.solve.answer import Answer
 from gridsight.solve.methods.vision import NEEDS_IMAGE
 from gridsight.solve.problem import Problem
@@ -72,6 +72,8 @@ def prepare(
     images = [file for file in files if not isinstance(file, Document) and read.is_image(file)]
     if method == "vision" and not images:
         raise InputError(NEEDS_IMAGE)
+    if images and not (models.base_url or models.names_vision or method == "vision"):
+        preload(models.model)
     may_see = models.names_vision or method == "vision" or (models.model and not models.base_url)
     documents, unread = [], None
     for file in files:

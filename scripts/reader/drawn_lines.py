@@ -75,12 +75,12 @@ def _written(face: Face, size: int, text: str, rng: random.Random, shaped: bool 
         text = f"$ {text}"
     elif kind < 0.08 or not text:
         at_left = rng.random() < 0.5
-        x = left - size * rng.uniform(1.3, 1.6) if at_left else right + size * rng.uniform(0.3, 0.6)
+        x = left - size * rng.uniform(1.4, 1.9) if at_left else right + size * rng.uniform(0.3, 0.6)
         _icon(pen, x, baseline, size, rng)
         if not text:
             left, right = x, x + size
         elif rng.random() < 0.7:
-            left, right = min(left, x), max(right, x + size)
+            left, right = min(left, x + size * rng.choice([0, rng.random()])), max(right, x + size)
     return Drawn(np.array(canvas)[:, : int(right) + size * 2], Line(left, right, baseline, size), label(text))
 
 
@@ -97,7 +97,7 @@ def _icon(pen: ImageDraw.ImageDraw, x: float, baseline: float, size: int, rng: r
         font = faces("DejaVu Sans")[0].at(size)
         pen.text((x, baseline), rng.choice("▲▼▴▾⇅↕◆●○■□☐⚑⋮☰"), rng.randint(90, 255), font, "ls")
     else:
-        font = faces("FontAwesome")[0].at(size)
+        font = faces("FontAwesome")[0].at(round(size * rng.uniform(0.9, 1.35)))
         pen.text((x, baseline), rng.choice(ICONS), rng.randint(90, 255), font, "ls")
 
 
@@ -127,7 +127,7 @@ def _loosely_cut(grey: np.ndarray, line: Line, rng: random.Random) -> np.ndarray
         line.left + size * rng.triangular(-0.5, 0.17, -0.2),
         line.right + size * rng.triangular(-0.17, 0.5, 0.2),
         line.baseline + size * rng.triangular(-0.15, 0.15),
-        size * rng.triangular(0.8, 1.25, 1),
+        size * rng.triangular(0.84, 1.22, 1),
     )
     pixels = cut(grey, placed)
     if rng.random() < 0.4:

@@ -1,0 +1,112 @@
+"""Where the tables of `read` are written."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from gridsight.cli.saving import protect_inputs
+from gridsight.cli.terminal import print_table, printable, tell
+from gridsight.errors import GridsightError, InputError
+from gridsight.read import is_image
+from gridsight.read.text import TEXT_FORMATS
+from gridsight.table import Document, Table, formats
+
+_SUFFIXES = {"markdown": ".md", "html": ".html", "latex": ".tex", "csv": ".csv", "json": ".json"}
+
+
+@dataclass(frozen=True)
+class Export:
+    #: None when the tables are drawn in a terminal.
+    format: str | None
+    #: The one file that takes all tables.
+    file: Path | None
+    #: Each input's own file, and the picture of its grid.
+    own_files: dict[Path, Path]
+    grids: dict[Path, Path]
+
+    @classmethod
+    def plan(
+        cls, inputs: Sequence[Path], format: str | None, output: str | None, grid: Path | None
+    ) -> Export:
+        """Refuses, before any slow work, to write over an input or to write two results to one file."""
+        file, own_files = None, {}
+        if output and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
+            format = format or "markdown"
+            own_files = {path: Path(output, path.stem + _SUFFIXES[format]) for path in inputs}
+        elif output:
+            file = Path(output)
+            format = _format_of(file, format)
+        elif not sys.stdout.isatty():
+            format = format or "markdown"
+        grids = {path: grid / f"{path.stem}.grid.png" for path in inputs} if grid else {}
+        targets = Counter([*own_files.values(), *grids.values(), *filter(None, [file])])
+        for target, count in targets.items():
+            if count > 1:
+                raise InputError(
+                    f"Two inputs would both be saved as {target}. Rename one, or read them apart."
+                )
+        protect_inputs(targets, inputs)
+        return cls(format, file, own_files, grids)
+
+
+def export(results: Iterable[tuple[Path, Document | GridsightError]], plan: Export) -> bool:
+    """Whether every input was read. One that was not gets its line, and the rest go on."""
+    tables: list[Table] = []
+    all_read = True
+    for path, document in results:
+        if isinstance(document, GridsightError):
+            tell(f"Error: {document}")
+            all_read = False
+            continue
+        for note in document.notes:
+            tell(note)
+        if path in plan.grids and is_image(path):
+            from gridsight.read.image.overlay import grid_picture
+
+            _write(plan.grids[path], grid_picture(path, document))
+        if not plan.format:
+            for table in document.tables:
+                _draw(table)
+        elif path in plan.own_files:
+            _write(plan.own_files[path], formats.write_all(document.tables, plan.format).encode())
+        else:
+            tables += document.tables
+    if tables and plan.format:
+        text = formats.write_all(tables, plan.format)
+        if plan.file:
+            _write(plan.file, text.encode())
+        else:
+            click.echo((printable(text) if sys.stdout.isatty() else text).encode(), nl=False)
+    return all_read
+
+
+def _format_of(file: Path, asked: str | None) -> str:
+    suffix = file.suffix.lower()
+    if format := asked or (TEXT_FORMATS.get(suffix) if suffix not in (".tsv", ".tab", ".psv") else None):
+        return format
+    raise InputError(
+        f"Cannot tell the format from the name {file.name}. "
+        f"End it in one of {', '.join(_SUFFIXES.values())}, in / for a folder, or pass --to."
+    )
+
+
+def _draw(table: Table) -> None:
+    doubtful = [position for position in table.confidence if table.cell(*position).is_doubtful]
+    print_table(table, marked=doubtful)
+    if doubtful:
+        tell(f"Check the highlighted cells ({len(doubtful)}): they may be misread.")
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error

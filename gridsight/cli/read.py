@@ -1,0 +1,44 @@
+"""`gridsight read`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from gridsight.cli.options import option, recogniser_option
+
+_FORMATS = ("markdown", "html", "latex", "csv", "json")
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@option("--to", type=click.Choice(_FORMATS), help="The format. By default that of -o's name, or Markdown.")
+@option(
+    "-o", "--output", metavar="FILE|DIR/", help="A file for all tables, or a folder for one file an input."
+)
+@option("--grid", metavar="DIR/", type=Path, help="Also save each image with its grid drawn on it.")
+@recogniser_option
+# These have variables of their own, since GRIDSIGHT_MODEL names the model that answers, which may be blind.
+@click.option(
+    "--model", envvar="GRIDSIGHT_READ_MODEL", show_envvar=True, help="Let this vision model read images."
+)
+@click.option("--base-url", envvar="GRIDSIGHT_READ_BASE_URL", show_envvar=True, help="That model's server.")
+def read(
+    files: tuple[Path, ...],
+    to: str | None,
+    output: str | None,
+    grid: Path | None,
+    recogniser: str | None,
+    model: str | None,
+    base_url: str | None,
+) -> None:
+    """Print or save the tables in each FILE."""
+    from gridsight.cli.exporting import Export, export
+    from gridsight.models import open_model
+    from gridsight.read.many import load_all
+
+    plan = Export.plan(files, to, output, grid)
+    reader = open_model(model, base_url=base_url, vision=True) if model or base_url else None
+    if not export(load_all(files, recogniser, reader), plan):
+        raise SystemExit(1)

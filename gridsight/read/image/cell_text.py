@@ -1,0 +1,35 @@
+"""From the readings of lines to the text of cells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gridsight.read.image.recogniser import SURE, Reading
+from gridsight.table import Cell
+
+# A line may break after a hyphen, or anywhere in Chinese and Japanese, with no space there.
+_BREAK_IN_WORD = re.compile(r"(?<=\w-)\n|(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_AS_DIGITS = str.maketrans("OoIl|", "00111")
+_NUMBER = re.compile(r"[^\w|]*\d[\d\W]*")
+
+
+def joined(readings: Sequence[Reading]) -> Reading:
+    text = _BREAK_IN_WORD.sub("", "\n".join(reading.text for reading in readings if reading.text))
+    return Reading(text.replace("\n", " "), min((reading.confidence for reading in readings), default=1))
+
+
+def by_column_type(cells: list[Cell], header_rows: int) -> list[Cell]:
+    """In a column of numbers, a doubtful O is 0 and a doubtful l or I is 1."""
+    balance: dict[int, int] = defaultdict(int)
+    for cell in cells:
+        if cell.row > header_rows and any(map(str.isalnum, cell.text)):
+            balance[cell.column] += 1 if _NUMBER.fullmatch(cell.text) else -2
+
+    def settled(cell: Cell) -> Cell:
+        if cell.row <= header_rows or balance[cell.column] <= 0 or (cell.confidence or 0) >= SURE:
+            return cell
+        digits = cell.text.translate(_AS_DIGITS)
+        return replace(cell, text=digits) if _NUMBER.fullmatch(digits) else cell
+
+    return list(map(settled, cells))

@@ -1,0 +1,112 @@
+"""From the segmenter's marks to rows, columns and merged cells, by plain geometry."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gridsight.read.image.segmenter import Marks
+from gridsight.table import Box, Span
+
+_SPECK = 2
+#: A row with no text is kept only if it is marked this surely.
+_SURELY_BLANK = 0.8
+
+
+class Tracks(NamedTuple):
+    """The rows or the columns of a table, in the marks' own units."""
+
+    #: One more than there are tracks.
+    edges: np.ndarray
+    #: The start and end of the gutter after each track but the last.
+    gutters: np.ndarray
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: np.ndarray
+    columns: np.ndarray
+    #: Every cell, merged or not, in reading order.
+    cells: list[Span]
+    header_rows: int
+
+    def boxes(self) -> np.ndarray:
+        row, column, height, width = (np.array(self.cells) - (1, 1, 0, 0)).T
+        return np.stack(
+            [self.columns[column], self.rows[row], self.columns[column + width], self.rows[row + height]],
+            axis=1,
+        )
+
+
+def build_grid(marks: Marks, extent: Box) -> Grid | None:
+    """None unless there are two rows and two columns."""
+    left, top, right, bottom = extent
+    written = marks.written & (marks.table > 0.5)
+    rows = _tracks(marks.rows, top, bottom, written[:, left:right].any(axis=1))
+    columns = _tracks(marks.columns, left, right, written[top:bottom].any(axis=0))
+    if not (rows and columns):
+        return None
+    columns = _without_false_splits(columns, rows, written, marks)
+    if not len(columns.gutters):
+        return None
+    across = _joined(marks.across, rows.edges, columns.gutters)
+    down = _joined(marks.down.T, columns.edges, rows.gutters).T
+    in_header = _means(marks.rows[2], rows.edges[:-1], rows.edges[1:]) > 0.5
+    return Grid(rows.edges, columns.edges, _cells(across, down), int(np.argmin(in_header)))
+
+
+def _tracks(profiles: np.ndarray, start: int, end: int, written: np.ndarray) -> Tracks | None:
+    gutter, edge, _ = profiles
+    runs = np.flatnonzero(np.diff(gutter < 0.5, prepend=False, append=False)).reshape(-1, 2)
+    runs = runs[(start <= runs.mean(axis=1)) & (runs.mean(axis=1) <= end)]
+    has_text = _means(written, *runs.T) > 0
+    runs = runs[has_text | (_means(1 - gutter, *runs.T) > _SURELY_BLANK)]
+    if len(runs) < 2:
+        return None
+    gutters = runs.ravel()[1:-1].reshape(-1, 2)
+    inner = [first + int(np.argmax(edge[first:last])) for first, last in gutters]
+    return Tracks(np.array([min(start, runs[0, 0]), *inner, max(end, runs[-1, 1])]), gutters)
+
+
+def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, marks: Marks) -> Tracks:
+    """Neighbours that never both have text of their own in a row are one column, unevenly aligned."""
+    sums = cv2.integral(written.view(np.uint8))[rows.edges]
+    while len(columns.gutters):
+        filled = np.diff(np.diff(sums[:, columns.edges], axis=0), axis=1) > _SPECK
+        apart = _joined(marks.across, rows.edges, columns.gutters) <= 0.5
+        doubted = np.flatnonzero(~(filled[:, :-1] & filled[:, 1:] & apart).any(axis=0))
+        if not len(doubted):
+            break
+        weakest = doubted[np.argmin(marks.columns[1, columns.edges[doubted + 1]])]
+        columns = Tracks(np.delete(columns.edges, weakest + 1), np.delete(columns.gutters, weakest, axis=0))
+    return columns
+
+
+def _means(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    sums = np.concatenate([[0], np.cumsum(values)])
+    return (sums[ends] - sums[starts]) / np.maximum(ends - starts, 1)
+
+
+def _joined(joins: np.ndarray, edges: np.ndarray, gutters: np.ndarray) -> np.ndarray:
+    """How surely each track, between `edges`, runs on over each gutter that crosses it."""
+    sums = cv2.integral(np.ascontiguousarray(joins), sdepth=cv2.CV_64F)[edges]
+    totals = np.diff(sums[:, gutters[:, 1]] - sums[:, gutters[:, 0]], axis=0)
+    return totals / np.maximum(np.outer(np.diff(edges), gutters[:, 1] - gutters[:, 0]), 1)
+
+
+def _cells(across: np.ndarray, down: np.ndarray) -> list[Span]:
+    """Each cell grows to the right and then downward, so that it is always a rectangle."""
+    height, width = len(across), down.shape[1]
+    taken, cells = np.zeros((height, width), bool), []
+    for row, column in np.ndindex(height, width):
+        if taken[row, column]:
+            continue
+        right, bottom = column + 1, row + 1
+        while right < width and across[row, right - 1] > 0.5 and not taken[row, right]:
+            right += 1
+        while bottom < height and down[bottom - 1, column:right].sum() > (right - column) / 2:
+            bottom += 1
+        taken[row:bottom, column:right] = True
+        cells.append(Span(row + 1, column + 1, bottom - row, right - column))
+    return cells

@@ -1,0 +1,101 @@
+"""Finding the tables of an image: an overview of all of it, then a close-up of each one."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gridsight.read.image.page import Page, tilt
+from gridsight.read.image.segmenter import MARGIN, OVERVIEW_PIXELS, TEXT_SIZE, Marks, mark, resized
+from gridsight.table import Box
+
+# The font sizes, in its own pixels, at which an overview can be trusted, and the one to try otherwise.
+_SMALLEST, _LARGEST, _COMFORTABLE = 5, 24, 7
+_MOST_ENLARGEMENT = 2.5
+
+
+class CloseUp(NamedTuple):
+    marks: Marks
+    #: Of the marks, in the page.
+    origin: tuple[int, int]
+    #: Of the table, in the marks.
+    extent: Box
+
+    def on_page(self, boxes: np.ndarray) -> np.ndarray:
+        return boxes * (self.marks.step * 2) + self.origin * 2
+
+    @property
+    def box(self) -> Box:
+        """Of the table, in the page."""
+        return Box(*self.on_page(np.array(self.extent)).round().astype(int).tolist())
+
+
+def levelled(page: Page) -> tuple[Page, Marks]:
+    """The page with its text running level, though perhaps upside down, and its overview."""
+    marks = overview(page.grey)
+    if marks.written.any() and marks.sideways[marks.written].mean() > 0.5:
+        page = page.turned(90)
+        marks = overview(page.grey)
+    if degrees := tilt(resized(page.grey, 2 / marks.step[0])):
+        page = page.turned(degrees)
+        marks = overview(page.grey)
+    return page, marks
+
+
+def overview(grey: np.ndarray) -> Marks:
+    # A long screenshot has no smaller text than a short one, so its width sets a floor.
+    scale = min(max(math.sqrt(OVERVIEW_PIXELS / grey.size), 250 / min(grey.shape)), 1)
+    marks = mark(grey, scale)
+    size = marks.text_size()
+    if scale < 1 and size * scale < _SMALLEST:
+        return mark(grey, min(_COMFORTABLE / size if size else 2 * scale, 1))
+    return mark(grey, TEXT_SIZE / size) if size * scale > _LARGEST else marks
+
+
+def close_ups(grey: np.ndarray, marks: Marks) -> Iterator[CloseUp]:
+    """The largest table first."""
+    found: list[np.ndarray] = []
+    for region in _tables(marks):
+        box = np.array(region) * (marks.step * 2)
+        if any(_overlap(box, other) > 0.5 * _overlap(box, box) for other in found):
+            continue
+        size = marks.text_size(np.s_[region.top : region.bottom, region.left : region.right])
+        if close_up := _close_up(grey, box, size):
+            found.append(np.array(close_up.box))
+            yield close_up
+
+
+def _close_up(grey: np.ndarray, box: np.ndarray, size: float) -> CloseUp | None:
+    """Looks again, up to three times, if the table runs out of the picture or its text was misjudged."""
+    limits, outward = np.array([0, 0, *grey.shape[::-1]]), np.array([-1, -1, 1, 1])
+    for _ in range(4):
+        crop = np.clip(box + outward * MARGIN * size, 0, np.tile(limits[2:], 2)).round().astype(int)
+        left, top, right, bottom = crop.tolist()
+        marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT))
+        if not (tables := _tables(marks)):
+            return None
+        close_up = CloseUp(marks, (left, top), tables[0])
+        box = np.array(close_up.box)
+        cut_off = (abs(box - crop) < size / 2) & (crop != limits)
+        measured = marks.text_size()
+        if not cut_off.any() and 0.8 < measured / size < 1.25:
+            break
+        box, size = box + outward * cut_off * 4 * size, measured
+    return close_up
+
+
+def _tables(marks: Marks) -> list[Box]:
+    _, _, stats, _ = cv2.connectedComponentsWithStats((marks.table > 0.5).view(np.uint8), connectivity=4)
+    boxes = [Box(x, y, x + w, y + h) for x, y, w, h, _ in sorted(stats[1:].tolist(), key=lambda s: -s[4])]
+    return [
+        box
+        for box in boxes
+        if (size := marks.text_size(np.s_[box.top : box.bottom, box.left : box.right]))
+        and min(box.right - box.left, box.bottom - box.top) * marks.step[1] > 1.5 * size
+    ]
+
+
+def _overlap(a: np.ndarray, b: np.ndarray) -> float:
+    return float(np.prod(np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0)))

@@ -1,0 +1,65 @@
+"""The lines of text that the segmenter marked, gathered by cell."""
+
+import cv2
+import numpy as np
+
+from gridsight.read.image.lines import SIDE, Line
+from gridsight.read.image.segmenter import Marks
+
+_FAINTEST = 0.15
+#: Sizes this close to the usual one are noise around it.
+_SAME_SIZE = 0.12
+#: Pieces of one line that lie further apart than this many font sizes are read one by one.
+_WIDEST_GAP = 1.2
+#: Added to each end of a line where its cell has room, so that no faint point or minus is left out.
+_SLACK = 0.25
+
+
+def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> list[list[Line]]:
+    """The lines in each box of the marks, in reading order, in pixels of the page."""
+    owners, text = np.full(marks.text.shape, -1), (marks.text > 0.4).astype(np.uint8)
+    for index, (left, top, right, bottom) in enumerate(boxes.tolist()):
+        owners[top:bottom, left:right] = index
+        # A lone dash is marked faintly. Whether it is one is for the recogniser to say.
+        inner = np.s_[top + 1 : bottom - 1, left + 1 : right - 1]
+        if _FAINTEST < (surest := marks.text[inner].max(initial=0)) < 0.8:
+            text[inner] = marks.text[inner] > surest / 2
+        if left:
+            text[top:bottom, left] = 0
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(text, connectivity=4)
+    ys, xs = np.nonzero(text)
+    label, weight = labels[ys, xs], marks.text[ys, xs]
+    total = np.bincount(label, weight, count)[1:]
+    x, y, size = (np.bincount(label, weight * v, count)[1:] / total for v in (xs, ys, marks.size[ys, xs]))
+    usual = marks.text_size() / marks.step[1] or 1
+    size[abs(size / usual - 1) < _SAME_SIZE] = usual
+    owner = owners[y.round().astype(int), x.astype(int)]
+    left, right = stats[1:, 0], stats[1:, 0] + stats[1:, 2]
+    left = left - np.clip(left - boxes[owner, 0] - SIDE * size, 0, _SLACK * size)
+    right = right + np.clip(boxes[owner, 2] - right - SIDE * size, 0, _SLACK * size)
+    found = np.stack([left, right, y + 0.5 + size / 3, size], axis=1) * np.repeat(marks.step, 2)
+    found += (origin[0], origin[0], origin[1], 0)
+    pieces: list[list[Line]] = [[] for _ in boxes]
+    for index, line, amount in zip(owner, found.tolist(), total, strict=True):
+        if index >= 0 and amount > 1:
+            pieces[index].append(Line(*line))
+    return [_in_order(lines) if len(lines) > 1 else lines for lines in pieces]
+
+
+def _in_order(pieces: list[Line]) -> list[Line]:
+    levels: list[list[Line]] = []
+    for piece in sorted(pieces, key=lambda line: line.middle):
+        if not levels or piece.middle - levels[-1][0].middle > 0.55 * piece.size:
+            levels.append([])
+        levels[-1].append(piece)
+    lines = []
+    for first, *others in map(sorted, levels):
+        lines.append(first)
+        for piece in others:
+            last = lines[-1]
+            if piece.left - last.right > _WIDEST_GAP * piece.size:
+                lines.append(piece)
+            else:
+                longer = max(last, piece, key=lambda line: line.right - line.left)
+                lines[-1] = longer._replace(left=last.left, right=max(last.right, piece.right))
+    return lines
