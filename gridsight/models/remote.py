@@ -23,6 +23,10 @@ _LISTING_TIMEOUT = openai.Timeout(10, connect=5)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "authorization")
 # The client does not validate responses: a web page or other JSON fails only where it is used.
 _MALFORMED = (AttributeError, TypeError, ValueError)
+_SILENCES: dict[str | None, str] = {
+    "length": "used up its tokens before it replied",
+    "content_filter": "had its reply withheld by a content filter",
+}
 
 
 class RemoteModel(Model):
@@ -69,7 +73,7 @@ class RemoteModel(Model):
             text.add(piece)
             ending, usage = finish_reason or ending, counts or usage
         if not (reply := text.finish()):
-            cause = "used up its tokens before it replied" if ending == "length" else "sent an empty reply"
+            cause = _SILENCES.get(ending, "sent an empty reply")
             raise ModelError(
                 f"{self.name} at {self._address} {cause}. Check the server, or use another model."
             )

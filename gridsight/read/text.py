@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import unicodedata
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,9 @@ _SUFFIXES = {
 }
 TEXT_FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 MAX_MEGABYTES = {"csv": 1024, "json": 100, "html": 100, "markdown": 20, "latex": 5}
+
+# The decoder would print a warning of its own beside our note.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_text(path: Path) -> Document:
@@ -54,4 +58,4 @@ def _decode(path: Path, is_html: bool) -> tuple[str, tuple[str, ...]]:
     if "\0" in text:
         raise InputError(f"{path.name} is neither text nor an image. Save the table as CSV, in UTF-8.")
     note = f"{path.name} is not UTF-8, so it was read as {encoding}. Save it as UTF-8 if letters look wrong."
-    return text, () if encoding.startswith("utf") else (note,)
+    return text, () if encoding.startswith("utf") and not decoded.contains_replacement_characters else (note,)

@@ -135,6 +135,7 @@ def test_a_passing_fault_is_tried_again():
         ("", "empty reply"),
         (Text(None, "stop"), "empty reply"),
         (Raw(200, {"choices": []}), "empty reply"),
+        (Text(None, "content_filter"), "content filter"),
         (Text("<think>Let me see", "length"), "used up its tokens"),
         (Raw(400, {"error": {"message": "Context is 8 tokens"}}), "Context is 8 tokens"),
         (Raw(401, {"error": {"message": "Bad key"}}), "GRIDSIGHT_API_KEY"),

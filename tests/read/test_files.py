@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from PIL import Image
 
@@ -50,6 +53,13 @@ def test_windows_encodings_are_read_and_only_a_guess_is_noted(saved, encoding):
 
     assert document.tables[0].rows() == ROWS
     assert len(document.notes) == (encoding == "cp1252")
+
+
+def test_bytes_that_no_encoding_fits_get_our_note_alone(saved):
+    path = saved(CLEAN.encode() + b"\x81,\x8d,1\n")
+    check = f"import gridsight; print(len(gridsight.load({str(path)!r}).notes))"
+
+    assert subprocess.check_output([sys.executable, "-c", check], stderr=subprocess.STDOUT) == b"1\n"
 
 
 def test_html_is_read_in_the_encoding_that_it_declares(saved):
