@@ -9,8 +9,10 @@ from html import escape
 from typing import Any, Literal
 
 from gridsight.table import Box, Table
+from gridsight.table.values import column_names
 
-_LISTED_CELLS = 12
+MAX_CELLS = 2000
+_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,20 @@ class Answer:
         return record | ({"table": self.table.rows()} if self.table else {})
 
     def list_cells(self) -> str:
-        """The first few cells of the evidence, in one line."""
-        listed = "; ".join(map(str, self.evidence[:_LISTED_CELLS]))
-        return listed + ("; and more" if len(self.evidence) > _LISTED_CELLS else "")
+        """The evidence in one line: a few cells by their text, and many by their columns and rows."""
+        columns: dict[tuple[str | None, int | None], list[Evidence]] = {}
+        for cell in self.evidence:
+            columns.setdefault((cell.table, cell.column), []).append(cell)
+        parts = []
+        for (name, column), cells in columns.items():
+            source = f"{name}: " if name and len(self.sources) > 1 else ""
+            if name and column and len(cells) > 2:
+                rows = _ranges(sorted(cell.row for cell in cells if cell.row))
+                parts.append(f"{source}{column_names(self.sources[name])[column - 1]} (rows {rows})")
+            else:
+                parts += [f"{source}{cell}" for cell in cells]
+        has_more = len(parts) > _LISTED or len(self.evidence) >= MAX_CELLS
+        return "; ".join(parts[:_LISTED] + ["and more"] * has_more)
 
     def _repr_html_(self) -> str:
         if self.chart:
@@ -74,3 +87,12 @@ class Answer:
         lines = [f"Cells: {self.list_cells()}"] if self.evidence else []
         lines += [*self.notes, f"{self.model}, {self.method}"]
         return f"{result}{doubt}{code}<p><small>{'<br>'.join(map(escape, lines))}</small></p>"
+
+
+def _ranges(rows: list[int]) -> str:
+    """Such as "2-5, 9"."""
+    present = set(rows)
+    starts = [row for row in rows if row - 1 not in present]
+    ends = [row for row in rows if row + 1 not in present]
+    runs = [f"{start}-{end}" if start < end else str(end) for start, end in zip(starts, ends, strict=True)]
+    return ", ".join(runs[:_LISTED] + ["…"] * (len(runs) > _LISTED))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import textwrap
 from dataclasses import dataclass
 
 from gridsight import sandbox
@@ -14,6 +16,7 @@ from gridsight.solve.results import as_texts
 
 # Every other function that a program is given reads the table.
 _NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of"}
+_NO_SOLUTION = "The reply holds neither a program nor an answer."
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,16 @@ class Attempt:
     def error(self) -> str | None:
         return self.outcome.error
 
+    @property
+    def failure(self) -> str:
+        """The error as a sentence for the user, or nothing."""
+        error = (self.error or "").removesuffix(" (line 1)")
+        if error == _NO_SOLUTION and (said := textwrap.shorten(self.reply.text[:2000], 200, placeholder="…")):
+            return f'{error} It reads: "{said}"'
+        if error.startswith("NoMatchError: "):
+            return error.removeprefix("NoMatchError: ")
+        return f"The program failed with {error.rstrip('.')}." if re.match(r"\w+(:|$)", error) else error
+
 
 def attempt(reply: Reply, method: Method, prompt: Prompt, inputs: Inputs) -> Attempt:
     """Read the reply and run its program. A program with nothing usable to show counts as failed."""
@@ -36,7 +49,7 @@ def attempt(reply: Reply, method: Method, prompt: Prompt, inputs: Inputs) -> Att
         return Attempt(reply, Solution(), Outcome(error="The reply was cut off before its end."))
     if not solution.code:
         is_usable = solution.answer or solution.declined
-        error = None if is_usable else "The reply holds neither a program nor an answer."
+        error = None if is_usable else _NO_SOLUTION
         return Attempt(reply, solution, Outcome(error=error))
     outcome = sandbox.run(solution.code, tables=inputs.tables, files=inputs.files)
     if outcome.error:

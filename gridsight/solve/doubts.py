@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gridsight.solve.answer import Evidence
 from gridsight.solve.attempt import Attempt
 from gridsight.solve.methods import Prompt
 from gridsight.solve.problem import Problem
+from gridsight.table.values import unsettled_columns
 from gridsight.tasks import same_answer
 
 #: A grammar forces some program on a model that has none in mind; it then rates its own tokens low.
@@ -15,8 +17,8 @@ LEAST_LOGPROB = -3.0
 
 
 def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
-    failure = f"The program failed ({tried.error})" if tried.solution.code else "No program checked this"
-    yield f"{failure}, so it is the model's own word."
+    yield tried.failure or "No program checked this."
+    yield "The answer is the model's own word."
     if not prompt.shows_all_rows:
         yield "The model saw only some of the rows."
 
@@ -45,6 +47,14 @@ def about_cells(evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]
     if doubtful:
         others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
         yield f"This cell may be misread: {doubtful[0]}{others}."
+
+
+def about_columns(evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]:
+    """One cell is only looked up. Several are compared or added, which takes their values to be right."""
+    counts = Counter((cell.table, cell.column) for cell in evidence)
+    for (name, column), count in counts.items():
+        if name and column and count > 1 and (note := unsettled_columns(problem.tables[name]).get(column)):
+            yield note
 
 
 def about_choices(values: list[str], problem: Problem) -> Iterator[str]:

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import pyarrow.compute as pc
 
 from gridsight.sandbox import Outcome, Scalar
 from gridsight.solve import analysis
-from gridsight.solve.answer import Evidence
+from gridsight.solve.answer import MAX_CELLS, Evidence
 from gridsight.solve.methods import Inputs
 from gridsight.table import Table
-from gridsight.table.values import column_names, parse_number, value_notes
+from gridsight.table.values import column_names, parse_number, record_labels, table_row, value_notes
 
-MAX_CELLS = 2000
 _MOST_VALUES_SOUGHT = 50
 # Numbers are sought by value, which takes a Python object per cell.
 _MOST_ROWS_PARSED = 2000
@@ -57,8 +55,7 @@ def column_notes(code: str, tables: Mapping[str, Table]) -> list[str]:
     notes = []
     for table in tables.values():
         if named := tuple(f"Column {name!r} " for name in column_names(table) if name in words):
-            top = replace(table, columns=tuple(column[:_MOST_ROWS_PARSED] for column in table.columns))
-            notes += [note for note in value_notes(top) if note.startswith(named)]
+            notes += [note for note in value_notes(table) if note.startswith(named)]
     return notes
 
 
@@ -81,10 +78,11 @@ def _holding(values: Sequence[Scalar], name: str, table: Table, columns: list[in
 
 
 def _body(name: str, table: Table, columns: list[int]) -> Iterator[Place]:
-    rows = range(table.header_rows + 1, table.height + 1)[:MAX_CELLS]
+    rows = [table_row(table, label) for label in record_labels(table)[:MAX_CELLS]] if columns else []
     return ((name, row, column) for row in rows for column in columns)
 
 
 def _evidence(places: Iterable[Place], tables: Mapping[str, Table]) -> list[Evidence]:
-    cells = ((name, tables[name].cell(row, column)) for name, row, column in islice(places, MAX_CELLS))
+    distinct = islice(dict.fromkeys(places), MAX_CELLS)
+    cells = ((name, tables[name].cell(row, column)) for name, row, column in distinct)
     return list(dict.fromkeys(Evidence(c.text, name, c.row, c.column, c.box) for name, c in cells))

@@ -81,6 +81,7 @@ def conclude(
         *doubts.about_program(tried, prompt, values),
         *method.doubts(problem, solution),
         *doubts.about_cells(cells, problem),
+        *doubts.about_columns(cells, problem),
         *doubts.about_choices(values, problem),
     ]
     return replace(
@@ -90,15 +91,14 @@ def conclude(
         confident=not reasons,
         reason=" ".join(reasons) or solution.reason or "The program computed this from the table.",
         evidence=cells,
+        notes=tuple(note for note in answer.notes if note not in reasons),
         table=result if isinstance(result, Table) else None,
         chart=result if isinstance(result, bytes) else None,
     )
 
 
 def _why_not(tried: Attempt) -> str:
-    if tried.error:
-        return tried.error.removeprefix("NoMatchError: ").removesuffix(" (line 1)")
-    return tried.solution.reason or "The model found no answer to this in the table."
+    return tried.failure or tried.solution.reason or "The model found no answer to this in the table."
 
 
 def _describe(result: object) -> str:

@@ -318,3 +318,72 @@ def test_answer_in_a_notebook_keeps_markup_as_text(scripted):
 
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
+
+
+def sizes(*cells):
+    return about(Table.from_rows([["Name", "Size"], *([f"n{i}", cell] for i, cell in enumerate(cells))]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "code", "cause"),
+    [
+        (["1.084", "330", "3.645"], 'row_with_highest("Size")["Name"]', "decimal point"),
+        (["1.084", "closed", "330"], 'total("Size")', "decimal point"),
+        (["900 MB", "1.2 GB"], "df.Size.max()", "mixes GB and MB"),
+        (["01/02/2024", "02/01/2024"], "pd.to_datetime(df.Size).max()", "day or the month"),
+        (["9"] * 2500 + ["100", "5-7"], "df.Size.max()", "'5-7'"),
+    ],
+)
+def test_result_over_a_column_of_unsettled_reading_is_not_confident(scripted, cells, code, cause):
+    answer = solve(sizes(*cells), scripted(tagged(code)))
+
+    assert (answer.basis, answer.confident, answer.notes) == ("code", False, ())
+    assert cause in answer.reason
+
+
+def test_look_up_in_an_unsettled_column_and_a_sum_past_a_word_stay_confident(scripted):
+    assert solve(sizes("1.084", "330"), scripted(tagged('value("n0", "Size")'))).confident
+    assert solve(sizes("4", "DNF", "6"), scripted(tagged('total("Size")'))).confident
+
+
+def test_capable_model_is_told_which_columns_are_not_parsed(scripted):
+    model = scripted(tagged("len(df)"))
+
+    solve(about(Table.from_rows([["Lap", "Time"], ["1", "59:10"], ["2", "9:59"]])), model)
+
+    assert "stay text: Time\n" in model.requests[0].messages[-1].text
+
+
+def test_spreadsheet_program_gets_the_value_of_european_numbers(scripted):
+    table = Table.from_rows([["Town", "Qty", "Price"], ["Ash", "1.200", "1,5"], ["Elm", "950", ""]])
+    model = scripted("d = pd.read_csv('data.csv')\nprint(d.Qty.sum(), d.Price.sum())")
+
+    assert solve(about(table), model, "spreadsheet").answer == ["2150", "1.5"]
+    assert "Ash,1200,1.5" in model.requests[0].messages[0].text
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (tagged('df["x"]'), "The program failed with KeyError: 'x'."),
+        (tagged("x = 1", "7"), "The program gave no result. The answer is the model's own word."),
+        ("I may\nnot say.", 'The reply holds neither a program nor an answer. It reads: "I may not say."'),
+    ],
+)
+def test_failure_is_told_in_sentences(scripted, reply, reason):
+    assert solve(about(TOWNS), scripted(reply)).reason == reason
+
+
+def test_whole_column_of_evidence_is_listed_by_its_rows_without_the_totals(scripted):
+    rows = [["Item", "Cost"], ["a", "1"], ["b", "2"], ["Subtotal", "3"], ["c", "4"], ["d", "6"]]
+    model = scripted(tagged("df.Cost.sum()"))
+
+    assert solve(about(Table.from_rows(rows)), model).list_cells() == "Cost (rows 2-3, 5-6)"
+
+
+def test_cut_evidence_says_so_and_names_its_table_among_several(scripted):
+    many = solve(sizes(*["1"] * 2500), scripted(tagged("df.Size.sum()")))
+    second = solve(about(TOWNS, STOCK), scripted(tagged('use("file 2")\ncell_at(2, 2)')))
+
+    assert many.list_cells() == "Size (rows 2-2001); and more"
+    assert second.list_cells() == "file 2: 35 (row 2, column 2)"

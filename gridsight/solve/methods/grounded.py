@@ -8,6 +8,7 @@ from gridsight.solve.methods.vision import REPLY_FORMAT
 from gridsight.solve.preview import Preview, relevant_rows, relevant_text, room
 from gridsight.solve.problem import Problem
 from gridsight.table import Table
+from gridsight.table.values import column_names
 
 MAX_TABLES = 12
 _PREVIEW_ROWS = 30
@@ -69,4 +70,8 @@ def _describe(name: str, table: Table, preview: Preview) -> str:
     if not preview.is_whole:
         numbers = ", ".join(str(row + 1) for row in preview.rows)
         heading += f". Only these are shown, and the program must use all: {numbers}"
-    return f"{heading}:\n{preview.csv.rstrip()}"
+    columns = zip(column_names(table), table.body.numbers, table.body.dates, strict=True)
+    texts = [name for name, numbers, dates in columns if numbers.values is None and dates.values is None]
+    # Times and scores look parsed, and pandas would order them by the alphabet without complaint.
+    unparsed = f"\nIn df these columns stay text: {', '.join(texts)}" if texts else ""
+    return f"{heading}:\n{preview.csv.rstrip()}{unparsed}"

@@ -131,8 +131,16 @@ class Spreadsheet(Method):
 def _records(table: Table) -> Table:
     """Under one header row, and without the totals that a sum would count twice."""
     header, kept = Table.from_rows([column_names(table)]), from_mask(table.body.records)
-    body = (column.cells.filter(kept) for column in table.body.columns)
+    body = (_cells(table, index).filter(kept) for index in range(table.width))
     return Table(tuple(map(pa.concat_arrays, zip(header.columns, body, strict=True))))
+
+
+def _cells(table: Table, index: int) -> pa.Array:
+    """Numbers with a decimal comma are written plainly, since pandas would take their 1.200 for 1.2."""
+    numbers = table.body.numbers[index]
+    if numbers.mark != ",":
+        return table.body.columns[index].cells
+    return pa.array(numbers.values, from_pandas=True).cast(pa.large_string()).fill_null("")
 
 
 def _as_csv(table: Table) -> bytes:

@@ -5,6 +5,8 @@ Table rows count from 1, headers included. Frame labels count from 0 at the firs
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,15 @@ from gridsight.table.model import Table
 from gridsight.table.values.headers import column_names
 from gridsight.table.values.numbers import parse_number
 
-__all__ = ["column_names", "parse_number", "record_labels", "table_row", "total_rows", "value_notes"]
+__all__ = [
+    "column_names",
+    "parse_number",
+    "record_labels",
+    "table_row",
+    "total_rows",
+    "unsettled_columns",
+    "value_notes",
+]
 
 
 def table_row(table: Table, label: int) -> int:
@@ -32,7 +42,16 @@ def total_rows(table: Table) -> list[int]:
 
 def value_notes(table: Table) -> list[str]:
     """One line for each column whose reading the user should check, such as dates of unclear order."""
+    return [note for _, note, _ in _notes(table)]
+
+
+def unsettled_columns(table: Table) -> dict[int, str]:
+    """The notes, by column, where comparing or adding cells may go wrong: a guess, or values left as text."""
+    return {column: note for column, note, is_settled in _notes(table) if not is_settled}
+
+
+def _notes(table: Table) -> Iterator[tuple[int, str, bool]]:
     columns = zip(column_names(table), table.body.numbers, table.body.dates, strict=True)
-    return [
-        f"Column {name!r} {note}" for name, numbers, dates in columns if (note := dates.note or numbers.note)
-    ]
+    for column, (name, numbers, dates) in enumerate(columns, 1):
+        if note := dates.note or numbers.note:
+            yield column, f"Column {name!r} {note}", numbers.values is not None and bool(numbers.mark)

@@ -28,6 +28,8 @@ class NumberColumn:
     whole: bool = False
     #: What the user should know, as the rest of a sentence that starts with the column's name.
     note: str = ""
+    #: The decimal mark, or nothing where the table does not show whether the column's dots are one.
+    mark: str = "."
 
 
 def read_numbers(columns: Sequence[Shapes], records: Mask) -> list[NumberColumn]:
@@ -85,7 +87,11 @@ class _Survey:
         if np.isinf(values).any():
             return NumberColumn()
         whole = not any(mark in n.digits or n.exponent for n, _ in self.numbers)
-        return NumberColumn(values, whole, self._note(guessed=not (self.mark or usual_mark)))
+        dotted = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and "." in n.digits]
+        if dotted and not (self.mark or usual_mark):
+            note = f"has numbers such as {self._example(dotted)!r}; the dot is read as a decimal point."
+            return NumberColumn(values, whole, note, mark="")
+        return NumberColumn(values, whole, self._note_on_words(), mark)
 
     def _values(self, mark: str, scaled: bool) -> Floats:
         if mark == "." and all(map(_PLAIN.fullmatch, self.shapes)):
@@ -105,15 +111,10 @@ class _Survey:
             values[rows] = values[rows].round(3)  # In binary, 1.1 * 10**6 is a little over 1,100,000.
         return values
 
-    def _note(self, guessed: bool) -> str:
-        if self.strays:
-            return (
-                f"has words among its numbers, such as {self._example(self.strays)!r}; they count as missing."
-            )
-        dotted = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and "." in n.digits]
-        if guessed and dotted:
-            return f"has numbers such as {self._example(dotted)!r}; the dot is read as a decimal point."
-        return ""
+    def _note_on_words(self) -> str:
+        if not self.strays:
+            return ""
+        return f"has words among its numbers, such as {self._example(self.strays)!r}; they count as missing."
 
     def _example(self, shapes: list[int]) -> str:
         return self.column.cells[int(np.argmax((self.places == shapes[0]) & self.records))].as_py()[:40]
