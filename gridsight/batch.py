@@ -95,11 +95,13 @@ def run_batch(
     processes: bool = False,
     chunk: int = 1,
     total: int | None = None,
+    parts: Callable[[Item], list[Item]] = lambda _: [],
 ) -> Summary:
     """Append the records of each item that is not done yet, in the order of `items`.
 
     Threads share one `start()`; each process has its own, and then `start` and payloads must pickle.
     A SetupError ends the run. Any other error fails its item alone, and the next run tries it again.
+    A failed item that has `parts` gives way to them for good, so that each fails or is kept on its own.
     `settings` are whatever shapes the records: a run resumes only under the same ones.
     """
     from rich.console import Console
@@ -123,31 +125,42 @@ def run_batch(
             with summary.failures.open("a", encoding="utf-8") as log:
                 log.write(json.dumps({"key": key, "cause": cause}) + "\n")
 
-        def pending() -> Iterator[Item]:
+        def divided(item: Item) -> list[Item]:
+            pieces = parts(item)
+            progress.advance(bar, -len(pieces))  # The bar counts whole items.
+            return pieces
+
+        def pending(items: Iterable[Item], shard: Shard) -> Iterator[Item]:
             for item in items:
                 if shard.owns(item.key):
                     try:
                         if journal.claim(item):
                             yield item
                             continue
-                        summary.resumed += 1
+                        if journal.is_divided(item):
+                            yield from pending(divided(item), WHOLE)
+                        else:
+                            summary.resumed += 1
                     except InputError as error:
                         fail(item.key, str(error))
                 progress.advance(bar)
 
         def settle(group: list[Item], outcomes: Future[list[_Outcome]]) -> None:
             for item, outcome in zip(group, outcomes.result(), strict=True):
-                if isinstance(outcome, str):
-                    fail(item.key, outcome)
-                else:
+                if isinstance(outcome, bytes):
                     journal.append(item, outcome)
                     summary.done += 1
+                elif pieces := divided(item):
+                    journal.divide(item)
+                    settle(pieces, submit([piece.payload for piece in pieces]))
+                else:
+                    fail(item.key, outcome)
             journal.commit()
             progress.advance(bar, len(group))
 
         # Only a few chunks a worker are ever in hand, which keeps memory flat.
         window: deque[tuple[list[Item], Future[list[_Outcome]]]] = deque()
-        todo = pending()
+        todo = pending(items, shard)
         while group := list(itertools.islice(todo, chunk)):
             window.append((group, submit([item.payload for item in group])))
             while window and (len(window) >= 4 * workers or window[0][1].done()):
@@ -174,6 +187,7 @@ class _Journal:
                 self.db.executescript(
                     "PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE;"
                     "CREATE TABLE IF NOT EXISTS done (key TEXT PRIMARY KEY, version TEXT) WITHOUT ROWID;"
+                    "CREATE TABLE IF NOT EXISTS divided (key TEXT PRIMARY KEY) WITHOUT ROWID;"
                     "CREATE TABLE IF NOT EXISTS run (settings TEXT, size INTEGER);"
                     "CREATE TEMP TABLE claimed (key TEXT PRIMARY KEY) WITHOUT ROWID; COMMIT;"
                 )
@@ -190,7 +204,7 @@ class _Journal:
         size = output.stat().st_size
         stored, filled = self.db.execute("SELECT settings, size FROM run").fetchone() or ("{}", 0)
         if not size or not filled:
-            self.db.executescript("BEGIN; DELETE FROM done; DELETE FROM run;")
+            self.db.executescript("BEGIN; DELETE FROM done; DELETE FROM divided; DELETE FROM run;")
             self.db.execute("INSERT INTO run VALUES (?, 0)", (json.dumps(settings),))
             filled = 0
         elif changed := [f"{k} {v}" for k, v in json.loads(stored).items() if settings.get(k) != v]:
@@ -212,6 +226,13 @@ class _Journal:
     def append(self, item: Item, lines: bytes) -> None:
         self.file.write(lines)
         self.db.execute("INSERT INTO done VALUES (?, ?)", (item.key, item.version))
+
+    def divide(self, item: Item) -> None:
+        self.append(item, b"")
+        self.db.execute("INSERT INTO divided VALUES (?)", (item.key,))
+
+    def is_divided(self, item: Item) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM divided WHERE key = ?", (item.key,)).fetchone())
 
     def commit(self) -> None:
         self.file.flush()

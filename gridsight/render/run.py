@@ -14,7 +14,7 @@ from gridsight.machine import available_cpus
 from gridsight.render.camera import TABLES_A_PAGE
 from gridsight.render.review import Review, review
 from gridsight.render.sources import Sources
-from gridsight.render.studio import Job, Style, open_studio
+from gridsight.render.studio import Job, Style, open_studio, table_by_table
 
 
 class Rendered(NamedTuple):
@@ -57,6 +57,7 @@ def render_folder(
             processes=True,
             chunk=TABLES_A_PAGE,
             total=len(sources) * copies,
+            parts=table_by_table,
         )
     sheet, listing = shard.path(folder / "contact-sheet.png"), shard.path(folder / "illegible.txt")
     return Rendered(summary, review(summary.output, sheet, listing), sheet, listing)

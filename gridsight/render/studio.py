@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from gridsight.batch import Record, Work
+from gridsight.batch import Item, Record, Work
 from gridsight.errors import SetupError
 from gridsight.read.prompt import RECOGNITION_FORMATS, recognition_prompt
 from gridsight.render.camera import TABLES_A_PAGE, Camera
@@ -51,12 +51,27 @@ class Job(NamedTuple):
     source: Source
     #: Sets the second and later copies of a source apart.
     suffix: str
+    #: Draw this table of the source alone, counting from 1.
+    only: int | None = None
 
 
 class _Subject(NamedTuple):
     job_index: int
     name: str
     table: Table
+
+
+def table_by_table(item: Item) -> list[Item]:
+    """An item for each table of a file that holds several."""
+    job: Job = item.payload
+    if job.only or not isinstance(job.source.origin, Path):
+        return []
+    try:
+        count = len(load_tables(job.source.origin))
+    except Exception:  # The worker met the same error, and it is logged as the file's.
+        return []
+    numbers = range(1, count + 1) if count > 1 else ()
+    return [Item(f"{job.source.name}.t{n}{job.suffix}", job._replace(only=n), item.version) for n in numbers]
 
 
 @contextmanager
@@ -71,6 +86,7 @@ def _work(camera: Camera, folder: Path, style: Style, jobs: Sequence[Job]) -> li
         _Subject(i, job.source.name + (f".t{number}" if number > 1 else "") + job.suffix, table)
         for i, job in enumerate(jobs)
         for number, table in enumerate(load_tables(job.source.origin), 1)
+        if job.only in (None, number)
     )
     while some := list(itertools.islice(subjects, TABLES_A_PAGE)):
         shots = camera.shoot([(subject.table, style.look_for(subject.name)) for subject in some])

@@ -106,6 +106,18 @@ def test_illegible_images_and_lost_merges_are_flagged(run):
     ]
 
 
+def test_a_bad_table_spares_the_others_in_its_file_and_is_tried_again(tmp_path):
+    write(tmp_path, {"three.md": "\n".join([FRUIT, FILES["tofu.md"], FRUIT.replace("Fig", "Yam")])})
+    out = tmp_path / "out"
+
+    for _ in range(2):
+        result = render(tmp_path / "three.md", "-o", out, "--workers", 1)
+
+        sizes = [example.id for example in read_examples(out / "examples.jsonl") if example.task == "TSD"]
+        assert sizes == ["three.TSD", "three.t3.TSD"]
+        assert "1 failed" in result.stderr and "three.t2: No installed font" in result.stderr
+
+
 def contents(folder):
     lines = sorted(line for path in folder.glob("examples*.jsonl") for line in path.read_text().splitlines())
     return lines, {path.name: path.read_bytes() for path in folder.glob("*/*")}
