@@ -20,22 +20,22 @@ _WORDINGS = {
     "TSD": (
         "How many rows and columns does this table have, headers included? Give the rows first.",
         "Give the size of the table: the number of rows, then of columns. Header rows count.",
-        "Count every row, headers too, and then every column.",
+        "Count the rows, headers too, and then the columns.",
         "What are the table's dimensions, as rows and then columns? Include the headers.",
         "State the row count and the column count, in that order, with headers counted.",
     ),
     "TCE": (
         "What is written at {}?",
         "Give the text at {}.",
-        "Read the table at {}.",
+        "What does the table say at {}?",
         "Copy out what the table holds at {}.",
-        "Look up {} and report the contents.",
+        "Report the contents of the table at {}.",
     ),
     "TCL": (
         "Where in the table would I find {}? Answer as (row, column).",
         "Give the (row, column) position of {}.",
-        "Locate {}, as (row, column).",
-        "Which row and column hold {}? Write (row, column).",
+        "Locate {}. Answer as (row, column).",
+        "At which row and column would I see {}? Write (row, column).",
         "Find {} in the table and answer in the form (row, column).",
     ),
     "MCD": (
@@ -67,14 +67,24 @@ class Question(NamedTuple):
 def structure_questions(table: Table, rng: random.Random) -> list[Question]:
     """One question of each task that this table can answer without ambiguity."""
 
-    def ask(task: str, subject: str, answers: list[str]) -> Question:
+    def ask(task: str, subject: str, answers: list[str], note: str = "") -> Question:
         wording = rng.choice(_WORDINGS[task]).format(subject)
-        return Question(task, wording if task == "TSD" else f"{wording} {rng.choice(_COUNTING)}", answers)
+        counting = "" if task == "TSD" else rng.choice(_COUNTING)
+        caption = "The caption above the table is not a row." * bool(table.title)
+        return Question(task, " ".join(filter(None, [wording, note, counting, caption])), answers)
 
     ordinals = rng.random() < 0.4
 
     def name(axis: str, number: int) -> str:
         return f"the {_ordinal(number)} {axis}" if ordinals else f"{axis} {number}"
+
+    def place(cell: Cell) -> str:
+        return name("row", cell.row) + (" of " if ordinals else ", ") + name("column", cell.column)
+
+    def ask_in_turn(task: str, subjects: list[str], answers: list[str]) -> Question:
+        *others, last = subjects
+        listed = f"{', '.join(others)} and {last}" if others else last
+        return ask(task, listed, answers, "Take them in that order." * bool(others))
 
     def some(cells: list[Cell]) -> list[Cell]:
         return rng.sample(cells, min(len(cells), rng.choice([1, 1, 1, 2, 3])))
@@ -82,24 +92,24 @@ def structure_questions(table: Table, rng: random.Random) -> list[Question]:
     filled = [cell for cell in table.cells() if cell.text]
     questions = [ask("TSD", "", [str(count) for count in structure.size(table)])]
     if cells := some(filled):
-        places = "; then ".join(f"{name('row', c.row)}, {name('column', c.column)}" for c in cells)
-        questions.append(ask("TCE", places, [cell.text for cell in cells]))
+        places = ["at " * bool(i) + place(cell) for i, cell in enumerate(cells)]
+        questions.append(ask_in_turn("TCE", places, [cell.text for cell in cells]))
 
     # Only text that stands at exactly one position, whatever its case and spacing, has one right answer.
     counts = Counter(_folded(text) for row in table.rows() for text in row)
     if cells := some([c for c in filled if counts[_folded(c.text)] == 1 and len(c.text) <= _LONGEST_QUOTE]):
-        quoted = ", then ".join(f'"{cell.text}"' for cell in cells)
-        questions.append(ask("TCL", quoted, [f"({cell.row}, {cell.column})" for cell in cells]))
+        quoted = [f'"{cell.text}"' for cell in cells]
+        questions.append(ask_in_turn("TCL", quoted, [f"({cell.row}, {cell.column})" for cell in cells]))
 
     regions = [f"{tuple(start)} to {tuple(end)}" for start, end in structure.merged_regions(table)]
     questions.append(ask("MCD", _REGION, regions or ["none"]))
 
     if filled:
         cell = rng.choice(filled)
-        if rng.random() < 0.5:
-            questions.append(ask("RCE", name("row", cell.row), structure.row(table, cell.row)))
-        else:
-            questions.append(ask("RCE", name("column", cell.column), structure.column(table, cell.column)))
+        axis = rng.choice(["row", "column"])
+        number = getattr(cell, axis)
+        repeat = "Repeat a merged cell at each position that it covers." * bool(table.spans)
+        questions.append(ask("RCE", name(axis, number), getattr(structure, axis)(table, number), repeat))
     return questions
 
 

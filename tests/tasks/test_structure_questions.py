@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 
 from gridsight.table import Cell, Table
 from gridsight.tasks.structure import structure_questions
@@ -62,6 +63,16 @@ def test_a_row_or_column_is_given_whole():
         [number] = numbers(question)
         is_row = "row" in re.split(r"[.?] ", question.question)[0]
         assert question.answers == (GRID[number - 1] if is_row else [row[number - 1] for row in GRID])
+
+
+def test_a_question_states_each_convention_that_its_gold_follows():
+    assert all("Repeat a merged cell" in question.question for question in asked("RCE"))
+    for question in asked("TCE") + asked("TCL"):
+        assert ("in that order" in question.question) == (len(question.answers) > 1)
+    for title in ("", "Sales"):
+        questions = structure_questions(replace(SALES, title=title), random.Random(0))
+        assert questions[0].answers == ["4", "3"]
+        assert {"is not a row" in question.question for question in questions} == {bool(title)}
 
 
 def test_an_empty_table_is_asked_only_about_its_shape():
