@@ -8,6 +8,7 @@ import os
 import pickle
 import re
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from gridsight.errors import InputError
 from gridsight.read import load
 from gridsight.read.text import TEXT_FORMATS
 from gridsight.render.generate import generate_table
-from gridsight.table.model import Table
+from gridsight.table.model import Cell, Table
 from gridsight.tasks import Example, read_examples
 
 #: What is taken from a folder. Its images and JSON files are seldom meant, but can be named one by one.
@@ -47,9 +48,25 @@ class Source:
 
 
 def load_tables(origin: Origin) -> Sequence[Table]:
-    if isinstance(origin, Path):
-        return load(origin).tables
-    return [generate_table(origin) if isinstance(origin, int) else origin.load_table()]
+    if isinstance(origin, int):
+        return [generate_table(origin)]
+    tables = load(origin).tables if isinstance(origin, Path) else [origin.load_table()]
+    return [_as_visible(table) if table.spans else table for table in tables]
+
+
+def _as_visible(table: Table) -> Table:
+    """Without the rows and columns in which no cell begins, since no image can show them."""
+    cells = list(table.cells())
+    rows, columns = sorted({cell.row for cell in cells}), sorted({cell.column for cell in cells})
+    if (len(rows), len(columns)) == (table.height, table.width):
+        return table
+
+    def narrowed(cell: Cell) -> Cell:
+        top, bottom = (bisect_left(rows, edge) for edge in (cell.row, cell.row + cell.row_span))
+        left, right = (bisect_left(columns, edge) for edge in (cell.column, cell.column + cell.column_span))
+        return Cell(cell.text, top + 1, left + 1, bottom - top, right - left)
+
+    return Table.from_cells(map(narrowed, cells), bisect_left(rows, table.header_rows + 1), table.title)
 
 
 def content_key(table: Table) -> str:

@@ -1,11 +1,13 @@
 """One worker of a run: it photographs sources, saves images and truth, and returns their examples."""
 
+import hashlib
 import itertools
 import json
+import os
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -59,6 +61,7 @@ class _Subject(NamedTuple):
     job_index: int
     name: str
     table: Table
+    look: Look
 
 
 def table_by_table(item: Item) -> list[Item]:
@@ -83,31 +86,51 @@ def open_studio(folder: Path, style: Style, browser: str | None) -> Iterator[Wor
 def _work(camera: Camera, folder: Path, style: Style, jobs: Sequence[Job]) -> list[list[Record]]:
     records: list[list[Record]] = [[] for _ in jobs]
     subjects = (
-        _Subject(i, job.source.name + (f".t{number}" if number > 1 else "") + job.suffix, table)
+        _subject(i, job, number, table, style)
         for i, job in enumerate(jobs)
         for number, table in enumerate(load_tables(job.source.origin), 1)
         if job.only in (None, number)
     )
     while some := list(itertools.islice(subjects, TABLES_A_PAGE)):
-        shots = camera.shoot([(subject.table, style.look_for(subject.name)) for subject in some])
+        shots = camera.shoot([(subject.table, subject.look) for subject in some])
         for subject, clean in zip(some, shots, strict=True):
             shot, job = wear(clean, style.wear, clean.look.seed), jobs[subject.job_index]
             code = {format: formats.write(shot.table, format) for format in RECOGNITION_FORMATS}
             _save(shot, code["html"], folder, subject.name)
-            records[subject.job_index] += _examples(shot, code, subject, job)
+            records[subject.job_index] += _examples(shot, code, subject, job, folder)
     return records
 
 
+def _subject(job_index: int, job: Job, number: int, table: Table, style: Style) -> _Subject:
+    name = job.source.name + f".t{number}" * (number > 1) + job.suffix
+    look = style.look_for(name)
+    if any(record.get("answers") for record in job.source.records):
+        # The input's answers may quote a header, so its case must stay.
+        look = replace(look, uppercase_header=False)
+    return _Subject(job_index, name, table, look)
+
+
 def _save(shot: Shot, html: str, folder: Path, name: str) -> None:
-    truth = json.dumps(shot.truth(), ensure_ascii=False)
+    _write(folder, f"images/{name}.png", _png(shot.image))
+    _write(folder, f"truth/{name}.html", html.encode())
+    _write(folder, f"truth/{name}.json", json.dumps(shot.truth(), ensure_ascii=False).encode())
+
+
+def _with_own_other_table(record: Record, folder: Path) -> Record:
+    """A second table's file is copied in, so that the folder can be moved."""
+    other = folder.resolve() / (record.get("other_table") or "")
+    if not os.path.isfile(other):  # noqa: PTH113 (table code is too long a name for `Path.is_file`)
+        return record
+    data = other.read_bytes()
+    copy = f"truth/other.{hashlib.sha256(data).hexdigest()[:16]}{other.suffix}"
+    _write(folder, copy, data)
+    return {**record, "other_table": copy}
+
+
+def _write(folder: Path, name: str, data: bytes) -> None:
     try:
-        for path, data in {
-            folder / "images" / f"{name}.png": _png(shot.image),
-            folder / "truth" / f"{name}.html": html.encode(),
-            folder / "truth" / f"{name}.json": truth.encode(),
-        }.items():
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(data)
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
     except OSError as error:
         raise SetupError(
             f"Cannot write in {folder}: {error.strerror}. Fix that, and run again to resume."
@@ -123,7 +146,9 @@ def _png(image: Image.Image) -> bytes:
     return cv2.imencode(".png", pixels, options)[1].tobytes()
 
 
-def _examples(shot: Shot, code: dict[str, str], subject: _Subject, job: Job) -> Iterator[Record]:
+def _examples(
+    shot: Shot, code: dict[str, str], subject: _Subject, job: Job, folder: Path
+) -> Iterator[Record]:
     name, given = subject.name, job.source.records
     shared: dict[str, object] = {
         "image": f"images/{name}.png",
@@ -147,4 +172,4 @@ def _examples(shot: Shot, code: dict[str, str], subject: _Subject, job: Job) -> 
     for record in given:
         if record.get("question"):
             kept = {key: value for key, value in record.items() if key != "illegible"}
-            yield kept | shared | {"id": record["id"] + job.suffix}
+            yield _with_own_other_table(kept | shared | {"id": record["id"] + job.suffix}, folder)

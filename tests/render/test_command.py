@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from PIL import Image
 
 from gridsight.cli import main
 from gridsight.render import LOOKS, WEAR
+from gridsight.render.studio import Style
 from gridsight.table import formats
 from gridsight.tasks import read_examples
 
@@ -116,6 +118,24 @@ def test_a_bad_table_spares_the_others_in_its_file_and_is_tried_again(tmp_path):
         sizes = [example.id for example in read_examples(out / "examples.jsonl") if example.task == "TSD"]
         assert sizes == ["three.TSD", "three.t3.TSD"]
         assert "1 failed" in result.stderr and "three.t2: No installed font" in result.stderr
+
+
+def test_gold_is_what_the_image_shows_and_the_folder_can_move(tmp_path):
+    doubled = "<table><tr><th colspan=2>Fruit<th>Qty<tr><td colspan=2 rowspan=2>Fig<td rowspan=2>4<tr>"
+    doubled += "<tr><td colspan=3>End</table>"
+    question = {"id": "q", "table": doubled, "other_table": "b.md", "question": "?", "answers": ["Qty"]}
+    write(tmp_path, {"in/b.md": FRUIT, "in/q.jsonl": json.dumps(question)})
+    seed = next(seed for seed in range(999) if Style(seed).look_for("q").uppercase_header)
+
+    render(tmp_path / "in/q.jsonl", "-o", tmp_path / "out", "--workers", 1, "--seed", seed)
+    shutil.rmtree(tmp_path / "in")
+
+    examples = {
+        e.id: e for e in read_examples((tmp_path / "out").rename(tmp_path / "new") / "examples.jsonl")
+    }
+    assert examples["q"].load_table().rows() == [["Fruit", "Qty"], ["Fig", "4"], ["End", "End"]]
+    assert (examples["q.TSD"].answers, examples["q.MCD"].answers) == (["3", "2"], ["(3, 1) to (3, 2)"])
+    assert examples["q"].load_other_table().rows()[1] == ["Fig", "4"]
 
 
 def contents(folder):
