@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from gridsight.eval.mmtab import official
+from gridsight.eval.mmtab import corrected, official
 from gridsight.eval.mmtab.shapes import answer_reply
 from gridsight.eval.predictions import Prediction
-from gridsight.eval.replies import gives_answer, same_text, stated_answer
+from gridsight.eval.replies import gives_answer, integers, readings, same_text
 from gridsight.eval.scores import passed
 from gridsight.eval.suite import Grade, Item, Query, Suite
 from gridsight.eval.tables import grade_tables, table_reply, tables_in
@@ -56,9 +56,10 @@ class Questions(Suite):
         example: Example = item.record
         gold, reply = example.answers or [], prediction.text
         if example.task == "TR":
-            return grade_tables(*(tables_in(text, _format(example)) for text in (reply, gold[0])))
-        if example.task in _ORDERED and (stated := stated_answer(reply)):
-            is_right = _same_in_order(stated, gold)
+            tables = (tables_in(text, _format(example)) for text in (reply, gold[0]))
+            return replace(grade_tables(*tables), gold=gold[0])
+        if example.task in _ORDERED:
+            is_right = _gives_in_order(reply, example)
         else:
             is_right = gives_answer(reply, gold, example.question or "", [_extra(example, "scale")])
         return Grade(official.answer(reply, gold), passed(is_right), json.dumps(gold, ensure_ascii=False))
@@ -79,6 +80,17 @@ def _extra(example: Example, name: str) -> str:
 
 def _format(example: Example) -> str:
     return _extra(example, "table_format") or "html"
+
+
+def _gives_in_order(reply: str, example: Example) -> bool:
+    gold, found = example.answers or [], readings(reply, example.question or "")
+    if example.task == "TSD":
+        # "3 columns and 5 rows" says which is which.
+        size = corrected.stated_size(" ".join(found[0]))
+        found = [[str(count) for (count, *_) in size]] if all(size) else found
+    if example.task in ("TSD", "TCL") and all(map(integers, gold)):
+        return integers(gold) in map(integers, found)
+    return any(_same_in_order(got, want) for got in found for want in (gold, [", ".join(gold)]))
 
 
 def _same_in_order(got: Sequence[str], gold: Sequence[str]) -> bool:

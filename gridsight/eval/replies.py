@@ -67,14 +67,19 @@ def stated_answer(reply: str) -> list[str]:
     return texts(found[-1]["answer"]) if found else list(parse_tagged(reply).answer)
 
 
+def readings(reply: str, question: str) -> list[list[str]]:
+    """The reply's stated answer, or else each way to take its conclusion."""
+    stated = stated_answer(reply)
+    return [stated] if stated else list(_conclusions(reply, question))
+
+
 def gives_answer(reply: str, gold: Sequence[str], question: str, scales: Sequence[str] = ("",)) -> bool:
     """Whether the reply's stated answer, or else its conclusion, is the gold answer and nothing more."""
-    stated = stated_answer(reply)
-    if stated and stated == list(gold):
+    found = readings(reply, question)
+    if gold and list(gold) in found:
         return True
-    readings = [stated] if stated else list(_conclusions(reply, question))
     spellings = [gold] + [[separator.join(gold)] for separator in (", ", "; ") if len(gold) > 1]
-    return any(same_answer(got, want, scale) for got in readings for want in spellings for scale in scales)
+    return any(same_answer(got, want, scale) for got in found for want in spellings for scale in scales)
 
 
 def _conclusions(reply: str, question: str) -> Iterator[list[str]]:

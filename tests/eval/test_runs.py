@@ -156,6 +156,28 @@ def test_scale_order_and_recognition_targets_are_respected(evaluate, write_lines
     assert "lack of a question or answers: 1" in ran.stderr
 
 
+def test_structure_answers_keep_their_order_in_any_format(evaluate, write_lines):
+    cases = [
+        ("TSD", ["5", "3"], "It has 3 rows and 5 columns.", False),
+        ("TSD", ["5", "3"], "It has 3 columns and 5 rows.", True),
+        ("TSD", ["5", "3"], "<answer>5 x 3</answer>", True),
+        ("TSD", ["5", "3"], '{"row_number": "5", "column_number": "3"}', True),
+        ("TCL", ["(3, 1)"], '{"answer": [3, 1]}', True),
+        ("TCL", ["(3, 1)", "(2, 2)"], '{"answer": ["(2, 2)", "(3, 1)"]}', False),
+        ("TCE", ["7", "9"], "They are **9** and **7**.", False),
+        ("TCE", ["7", "9"], "They are **7** and **9**.", True),
+        ("RCE", ["East", "West"], "<answer>East, West</answer>", True),
+    ]
+    examples = [example(f"q{n}", task=task, answers=gold) for n, (task, gold, *_) in enumerate(cases)]
+    replies = answering(**{f"q{n}": case[2] for n, case in enumerate(cases)})
+
+    ran = evaluate(
+        "questions", write_lines("q.jsonl", examples), "--predictions", write_lines("p.jsonl", replies)
+    )
+
+    assert [ran.marks[e["id"]]["corrected"]["accuracy"][0] for e in examples] == [case[3] for case in cases]
+
+
 def html(*rows):
     return (
         "<table>" + "".join(f"<tr>{''.join(f'<td>{c}</td>' for c in row)}</tr>" for row in rows) + "</table>"
