@@ -41,6 +41,7 @@ def pack_table(table: Table, parts: list[Any]) -> dict[str, Any]:
         "header_rows": table.header_rows,
         "spans": table.spans,
         "title": table.title,
+        "decimal_comma": table.decimal_comma,
     }
 
 
@@ -52,10 +53,12 @@ def unpack_table(
     header_rows: int,
     spans: Sequence[Sequence[int]],
     title: str,
+    decimal_comma: bool = False,
 ) -> Table:
     columns = []
     for _ in range(width):
         # Copied, because Arrow needs its offsets aligned.
         offsets, text = pa.py_buffer(bytes(next(parts))), pa.py_buffer(next(parts))
         columns.append(pa.LargeStringArray.from_buffers(height, offsets, text))
-    return Table(tuple(columns), header_rows, tuple(Span(*span) for span in spans), title)
+    merged = tuple(Span(*span) for span in spans)
+    return Table(tuple(columns), header_rows, merged, title, decimal_comma=decimal_comma)

@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     r" ?(k|thousand|m|million|bn|billion)?(?(3)\b)",
     re.IGNORECASE,
 )
+_EUROPEAN = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![.,]?\d)")
 _POWERS = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _PLACES = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
@@ -33,6 +34,17 @@ def numbers(question: str) -> list[str]:
         found += [number, number.scaleb(_POWERS.get(scale.lower(), 0))]
     found += [Decimal(_NUMBER_WORDS[word]) for word in words(question.lower()) if word in _NUMBER_WORDS]
     return list(dict.fromkeys(f"{number:f}" for number in found))
+
+
+def with_decimal_points(question: str) -> str:
+    """For a table with decimal commas: 1.000,5 becomes 1000.5. An English 1,000 may be meant, and is kept."""
+
+    def plain(found: re.Match[str]) -> str:
+        is_english = re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[0])
+        number = found[0].replace(".", "").replace(",", ".")
+        return f"{found[0]} (or {number})" if is_english else number
+
+    return _EUROPEAN.sub(plain, question)
 
 
 def words(question: str) -> list[str]:

@@ -74,6 +74,8 @@ class Table:
     title: str = ""
     boxes: Mapping[Position, Box] = field(default_factory=dict, compare=False, repr=False)
     confidence: Mapping[Position, float] = field(default_factory=dict, compare=False, repr=False)
+    #: Whether the file suggests that 1,250 is little more than one. Cells that show otherwise overrule it.
+    decimal_comma: bool = field(default=False, compare=False, repr=False)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[str]], header_rows: int = 1, title: str = "") -> Table:

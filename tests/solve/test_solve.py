@@ -6,7 +6,7 @@ from PIL import Image
 from gridsight.errors import InputError
 from gridsight.models import Reply
 from gridsight.solve import Problem, solve
-from gridsight.table import Box, Document, Table
+from gridsight.table import Box, Document, Table, formats
 
 TOWNS = Table.from_rows([["Town", "Pop", "Rate"], ["Ash", "68", "12.5%"], ["Elm", "91", "3%"]])
 STOCK = Table.from_rows([["Part", "Qty"], ["Bolts", "35"], ["Nuts", "12"]])
@@ -387,3 +387,32 @@ def test_cut_evidence_says_so_and_names_its_table_among_several(scripted):
 
     assert many.list_cells() == "Size (rows 2-2001); and more"
     assert second.list_cells() == "file 2: 35 (row 2, column 2)"
+
+
+@pytest.mark.parametrize(
+    ("cells", "total", "confident"),
+    [
+        ("1.084 330", "1414", False),
+        ("1,250 3", "4.25", False),
+        ("1.084 2.5", "3.584", True),
+        ("1 2", "3", True),
+    ],
+)
+def test_semicolons_suggest_a_decimal_comma(scripted, cells, total, confident):
+    table = formats.parse("Town;n\nAsh;{}\nElm;{}\n".format(*cells.split()), "csv")[0]
+
+    answer = solve(about(table), scripted(tagged('total("n")')))
+
+    assert (answer.answer, answer.confident) == ([total], confident)
+
+
+@pytest.mark.parametrize(
+    ("cell", "typed", "meant"), [("2,5", "1.000,50", "1000.50"), ("2.5", "1.000", "1.000")]
+)
+def test_small_model_gets_the_numbers_of_a_question_as_the_table_means_them(scripted, cell, typed, meant):
+    model = scripted("count()", is_small=True)
+
+    solve(replace(sizes(cell, "7"), question=f"How many are over {typed}?"), model)
+
+    assert f"over {meant}?" in model.requests[0].messages[-1].text
+    assert meant in model.requests[0].grammar.replace("\\", "")

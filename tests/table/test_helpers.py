@@ -175,3 +175,42 @@ def test_program_with_no_table_can_look_into_its_own_rows():
     assert eval('cell_at(2, 2, [["Town", "Pop"], ["Ash", 68]])', names) == "68"
     assert "df" not in names
     assert not reads
+
+
+def column_of(*cells):
+    return Helpers(Table.from_rows([["Name", "X"], *([f"n{i}", cell] for i, cell in enumerate(cells))]))
+
+
+def test_quantity_with_a_leading_dot_is_a_fraction():
+    assert column_of(".5 laps", "4 laps").total("X") == 4.5
+
+
+def test_dot_that_may_group_thousands_stops_a_comparison_unless_another_cell_explains_it():
+    with pytest.raises(ValueError, match="Stück"):
+        column_of("1.500 Stück", "900 Stück").row_with_highest("X")
+    assert column_of("1.500 laps", "2.5 laps", "3 laps").total("X") == 7
+
+
+def test_times_of_day_are_ordered_by_the_clock_and_never_added():
+    times = column_of("11:00 PM", "12:15 PM", "12:05 am", "TBA", "9:30 AM")
+
+    assert (times.row_with_highest("X")["Name"], times.row_with_lowest("X")["Name"]) == ("n0", "n2")
+    with pytest.raises(ValueError, match="PM"):
+        column_of("11:00 PM", "12:15 PM").total("X")
+
+
+@pytest.mark.parametrize(
+    ("test", "value", "expected"),
+    [("<=", "2024-03-02", 2), (">", "2024-03-01", 1), (">", "2024-03-01 09:00", 2), ("<", "02.03.2024", 1)],
+)
+def test_day_with_no_time_stands_for_the_whole_day(test, value, expected):
+    assert len(column_of("2024-03-01 10:00", "2024-03-02 09:00").rows_where("X", test, value)) == expected
+
+
+def test_bound_of_unclear_day_and_month_is_refused():
+    with pytest.raises(ValueError, match="day or the month"):
+        column_of("25/01/2024", "26/02/2024").rows_where("X", ">", "01/02/2024")
+
+
+def test_number_given_as_text_is_read_as_its_column_is():
+    assert column_of("1.200", "950,5").rows_where("X", "==", "1.200")["Name"] == "n0"

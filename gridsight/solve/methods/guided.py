@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from importlib.resources import files
 
 from gridsight.models import Message, Reply
@@ -13,6 +14,7 @@ from gridsight.solve.outline import MAX_COLUMNS, Column, describe, outline
 from gridsight.solve.preview import relevant_text
 from gridsight.solve.problem import Problem
 from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal
+from gridsight.solve.wording import with_decimal_points
 
 MAX_TABLES = 3
 _CONTEXT_BYTES = 200
@@ -41,6 +43,8 @@ class Guided(Method):
             heading = f'Table "{name}"' if len(outlines) > 1 else "Table"
             title = problem.tables[name].title[:_CONTEXT_BYTES]
             parts += [f"{heading} ({title})" if title else heading, describe(columns)]
+        if any(column.mark == "," for name in outlines for column in problem.tables[name].body.numbers):
+            problem = replace(problem, question=with_decimal_points(problem.question))
         parts.append(f"Q: {problem.request}")
         notes = [
             f"The model saw {MAX_COLUMNS} of the {problem.tables[name].width} columns of {name}."

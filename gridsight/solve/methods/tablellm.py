@@ -6,6 +6,7 @@ import io
 import re
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from gridsight.errors import InputError
@@ -137,9 +138,9 @@ def _records(table: Table) -> Table:
 
 def _cells(table: Table, index: int) -> pa.Array:
     """Numbers with a decimal comma are written plainly, since pandas would take their 1.200 for 1.2."""
-    numbers = table.body.numbers[index]
-    if numbers.mark != ",":
-        return table.body.columns[index].cells
+    numbers, cells = table.body.numbers[index], table.body.columns[index].cells
+    if numbers.mark != "," or not pc.match_substring_regex(cells, "[.,]").true_count:
+        return cells
     return pa.array(numbers.values, from_pandas=True).cast(pa.large_string()).fill_null("")
 
 

@@ -36,7 +36,7 @@ def read(text: str) -> Document:
         return document
     blocks, prose = find_blocks(list(_lines(text, separator)))
     budget = GridBudget()
-    return Document(tuple(_table(block, budget) for block in blocks), "\n".join(prose))
+    return Document(tuple(_table(block, separator, budget) for block in blocks), "\n".join(prose))
 
 
 def write(table: Table) -> str:
@@ -101,16 +101,17 @@ def _clean(field: str) -> str:
     return re.sub(_WRAPPED, r"\1\2", field) if field.startswith(("'", "=")) else field
 
 
-def _table(block: Block, budget: GridBudget) -> Table:
+def _table(block: Block, separator: str, budget: GridBudget) -> Table:
     rows = [line.fields[: line.extent] for line in block.lines]
     budget.spend(len(rows) * max(map(len, rows)), sum(len(line.fields) for line in block.lines))
-    return _finish(Table.from_rows(rows, title=block.title))
+    return _finish(Table.from_rows(rows, title=block.title), separator)
 
 
-def _finish(table: Table) -> Table:
+def _finish(table: Table, separator: str) -> Table:
     """Drop the empty columns that a spreadsheet leaves on either side, and find the header."""
     filled = [i for i, column in enumerate(table.columns) if any(text.as_py() for text in column)]
-    table = replace(table, columns=table.columns[filled[0] : filled[-1] + 1])
+    # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
+    table = replace(table, columns=table.columns[filled[0] : filled[-1] + 1], decimal_comma=separator == ";")
     return replace(table, header_rows=guess_header_rows(table))
 
 
@@ -158,4 +159,4 @@ def _read_big(text: str, separator: str) -> Document | None:
     filled = reduce(pc.or_, (pc.binary_length(column).cast(pa.bool_()) for column in columns))
     if filled.false_count:
         columns = [column.filter(filled) for column in columns]
-    return Document((_finish(Table(tuple(columns), title=blocks[0].title)),), "\n".join(prose))
+    return Document((_finish(Table(tuple(columns), title=blocks[0].title), separator),), "\n".join(prose))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gridsight.table.helpers.sheet import Indices, NoMatchError, Sheet
 from gridsight.table.model import Table
 from gridsight.table.values import parse_number
-from gridsight.table.values.dates import parse_date
+from gridsight.table.values.dates import date_readings, parse_date
 
 _COMPARISONS = {
     "==": operator.eq,
@@ -130,7 +130,7 @@ class Rows:
             sheet.record(column, rows)
             keys = pd.Series(sheet.sort_keys(column, rows))
             return compare(keys, keys.min() if value is min else keys.max()).to_numpy()
-        number = float(value) if isinstance(value, int | float) else parse_number(str(value))
+        number = float(value) if isinstance(value, int | float) else sheet.number(column, str(value))
         if test == "==":
             exact = sheet.equal_to(column, str(value))
             if value == "" or (exact.any() and not sheet.is_numeric(column)):
@@ -140,10 +140,11 @@ class Rows:
             if number is None or not sheet.is_numeric(column):
                 return sheet.mentioning(column, str(value))[rows]
         if (dates := sheet.dates(column)) is not None:
-            passed = (
-                compare(dates.dt.year, number) if number else compare(dates, self._date(column, dates, value))
-            )
-            return passed.to_numpy()[rows]
+            if number:
+                return compare(dates.dt.year, number).to_numpy()[rows]
+            moment = self._date(column, dates, value)
+            # A day with no time stands for the whole day.
+            return compare(dates if ":" in str(value) else dates.dt.normalize(), moment).to_numpy()[rows]
         if number is None:
             raise ValueError(f"{value!r} is not a number, so {test} cannot compare with it.")
         return compare(sheet.numbers(column, rows), number)
@@ -151,4 +152,10 @@ class Rows:
     def _date(self, column: int, dates: pd.Series, value: object) -> pd.Timestamp:
         # A date copied from the column means what it means there, whichever of day and month comes first.
         same = dates[self.sheet.equal_to(column, str(value))]
-        return same.iloc[0] if len(same) else pd.Timestamp(str(value))
+        if len(same):
+            return same.iloc[0]
+        if day := parse_date(str(value)):
+            return pd.Timestamp(day)
+        if any(date_readings(str(value))):
+            raise ValueError(f"{value!r} could have the day or the month first. Write it as YYYY-MM-DD.")
+        return pd.Timestamp(str(value))

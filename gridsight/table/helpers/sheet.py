@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridsight.table.model import Position, Table
-from gridsight.table.values import column_names, record_labels
+from gridsight.table.values import column_names, parse_number, record_labels
+from gridsight.table.values.date_columns import microseconds_of_day
 from gridsight.table.values.shapes import to_mask
 
 #: Positions among the body rows, counted from 0.
@@ -24,7 +25,9 @@ Reads = set[tuple[str, int, int]]
 MAX_RECORDED_CELLS = 2000
 
 _REMARK = r"\s*(?:\(.*\)|\[.*\])\s*$"
-_QUANTITY = r"^[^\w-]*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\D*$"
+_QUANTITY = r"^[^\w-]*?(-?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+))\D*$"
+_THOUSANDS_OR_FRACTION = r"-?[1-9]\d{0,2}\.\d{3}"
+_HALF_DAY = r"(?i)\d\s*[ap]\.?m\b"
 _DURATION = r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\D*$"
 # In RE2's syntax. The 5 of 5.5 is no word of its own.
 _WHOLE_WORDS = r"(?:^|[^\pL\pN.,]|(?:^|\D)[.,]){}(?:$|[^\pL\pN.,]|[.,](?:$|\D))"
@@ -65,15 +68,23 @@ class Sheet:
         values = self.table.body.dates[column].values
         return None if values is None else pd.Series(values)
 
+    def number(self, column: int, text: str) -> float | None:
+        """The value that this text would have in the column."""
+        return parse_number(text, self.table.body.numbers[column].mark)
+
     def numbers(self, column: int, rows: Indices) -> NDArray[np.float64]:
         """NaN where a cell has no digits. "4 laps" and "3rd" count as numbers, and "1:05.2" as seconds."""
         if (values := self.table.body.numbers[column].values) is not None:
             return values[rows]
         texts = self.texts(column).iloc[rows]
         bare = texts.str.replace(_REMARK, "", regex=True).str.replace("−", "-")
-        numbers = bare.str.extract(_QUANTITY)[0].str.replace(",", "").astype(float)
+        digits = bare.str.extract(_QUANTITY)[0].str.replace(",", "")
+        dotted = digits.str.contains(".", regex=False)
+        # "1.500 Stück" may be more or less than "900 Stück", unless another cell shows what the dot means.
+        if digits[~dotted].notna().any() and digits[dotted].str.fullmatch(_THOUSANDS_OR_FRACTION).all():
+            digits = digits.mask(dotted)
         seconds = bare.str.extract(_DURATION).astype(float).fillna({0: 0.0}) @ np.array([3600, 60, 1])
-        numbers = numbers.fillna(seconds)
+        numbers = digits.astype(float).fillna(seconds).mask(bare.str.contains(_HALF_DAY))
         if len(unclear := texts[numbers.isna() & texts.str.contains(r"\d")]):
             raise ValueError(f"{unclear.iloc[0]!r} in column {self.names[column]!r} is not a number.")
         units = bare[numbers.notna()].str.replace(_NOT_A_UNIT, "", regex=True).drop_duplicates()
@@ -82,13 +93,20 @@ class Sheet:
             raise ValueError(
                 f"{first!r} and {second!r} in column {self.names[column]!r} are not in one unit."
             )
-        return numbers.to_numpy()
+        return np.asarray(numbers, np.float64)
 
     def sort_keys(self, column: int, rows: Indices) -> NDArray[np.float64]:
-        """Numbers that order the cells, which may be dates."""
-        if (dates := self.dates(column)) is None:
-            return self.numbers(column, rows)
-        return np.asarray((dates.iloc[rows] - dates.min()).dt.total_seconds(), np.float64)
+        """Numbers that order the cells, which may be dates or times of day."""
+        if (dates := self.dates(column)) is not None:
+            return np.asarray((dates.iloc[rows] - dates.min()).dt.total_seconds(), np.float64)
+        if (
+            not self.is_numeric(column)
+            and (texts := self.texts(column).iloc[rows]).str.contains(_HALF_DAY).any()
+        ):
+            clock = texts[texts.str.contains(r"\d")].map(microseconds_of_day).astype(float)
+            if clock.notna().all():
+                return np.asarray(clock.reindex(texts.index), np.float64)
+        return self.numbers(column, rows)
 
     def equal_to(self, column: int, text: str) -> NDArray[np.bool_]:
         return (self.texts(column).str.lower() == text.strip().lower()).to_numpy()

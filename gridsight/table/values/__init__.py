@@ -54,4 +54,4 @@ def _notes(table: Table) -> Iterator[tuple[int, str, bool]]:
     columns = zip(column_names(table), table.body.numbers, table.body.dates, strict=True)
     for column, (name, numbers, dates) in enumerate(columns, 1):
         if note := dates.note or numbers.note:
-            yield column, f"Column {name!r} {note}", numbers.values is not None and bool(numbers.mark)
+            yield column, f"Column {name!r} {note}", numbers.values is not None and not numbers.guessed

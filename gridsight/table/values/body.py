@@ -23,12 +23,12 @@ class Body:
         labels = labelled_rows(self.columns, rows)
         # The word "Total" must not stop a column of years from being numbers.
         presumed = rows & (labels == 0)
-        self.numbers = read_numbers(self.columns, presumed)
+        self.numbers = read_numbers(self.columns, presumed, table.decimal_comma)
         values = {i: c.values for i, c in enumerate(self.numbers, 1) if c.values is not None}
         self.totals = find_totals(self.columns, values, rows, labels)
         self.records = rows & ~self.totals
         if (self.records != presumed).any():
-            self.numbers = read_numbers(self.columns, self.records)
+            self.numbers = read_numbers(self.columns, self.records, table.decimal_comma)
 
     @cached_property
     def dates(self) -> list[DateColumn]:

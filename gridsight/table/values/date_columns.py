@@ -49,7 +49,7 @@ def read_dates(column: Shapes, records: Mask) -> DateColumn:
     if dates.values is None or times is None:
         return dates
     texts, places = distinct(times)
-    clock = np.array(list(map(_microseconds, texts)), "timedelta64[us]")[places]
+    clock = np.array(list(map(microseconds_of_day, texts)), "timedelta64[us]")[places]
     return DateColumn() if np.isnat(clock[records]).any() else DateColumn(dates.values + clock)
 
 
@@ -72,7 +72,7 @@ def _readings(text: str) -> tuple:
     return date_readings(_NOTE_MARKS.sub("", text[:60]))
 
 
-def _microseconds(text: str) -> int | None:
+def microseconds_of_day(text: str) -> int | None:
     found = _TIME.fullmatch(text)
     if not found:
         return None if text else 0

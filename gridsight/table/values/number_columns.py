@@ -28,17 +28,19 @@ class NumberColumn:
     whole: bool = False
     #: What the user should know, as the rest of a sentence that starts with the column's name.
     note: str = ""
-    #: The decimal mark, or nothing where the table does not show whether the column's dots are one.
+    #: The decimal mark, and whether the values rest on a guess at it.
     mark: str = "."
+    guessed: bool = False
 
 
-def read_numbers(columns: Sequence[Shapes], records: Mask) -> list[NumberColumn]:
+def read_numbers(columns: Sequence[Shapes], records: Mask, decimal_comma: bool) -> list[NumberColumn]:
     """Only `records` have a say. A column that does not show its decimal mark follows the others."""
     surveys = [_Survey(column, records) if _may_hold_numbers(column, records) else None for column in columns]
     shown = {survey.mark for survey in surveys if survey and survey.is_numeric} - {""}
     usual = shown.pop() if len(shown) == 1 else ""
     return [
-        survey.read(usual, labels=not i) if survey else NumberColumn() for i, survey in enumerate(surveys)
+        survey.read(usual, decimal_comma, labels=not i) if survey else NumberColumn()
+        for i, survey in enumerate(surveys)
     ]
 
 
@@ -68,7 +70,7 @@ class _Survey:
         ]
         self.is_numeric = sum(count for _, count in self.numbers) > sum(self.counts[i] for i in self.strays)
 
-    def read(self, usual_mark: str, labels: bool) -> NumberColumn:
+    def read(self, usual_mark: str, decimal_comma: bool, labels: bool) -> NumberColumn:
         used = (shape for shape, count in zip(self.shapes, self.counts, strict=True) if count)
         if not self.is_numeric or any(map(_IDENTIFIER.fullmatch, used)) or (labels and self.strays):
             return NumberColumn()
@@ -82,15 +84,16 @@ class _Survey:
         currencies = {_CURRENCY_CODES.get(n.currency, n.currency) for n, _ in self.numbers} - {""}
         if len(mixed := max(units, currencies, key=len)) > 1:
             return NumberColumn(note=f"stays text, because it mixes {' and '.join(sorted(mixed))}.")
-        mark = self.mark or usual_mark or "."
+        mark = self.mark or usual_mark or ("," if decimal_comma else ".")
         values = self._values(mark, scaled)
         if np.isinf(values).any():
             return NumberColumn()
         whole = not any(mark in n.digits or n.exponent for n, _ in self.numbers)
-        dotted = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and "." in n.digits]
-        if dotted and not (self.mark or usual_mark):
-            note = f"has numbers such as {self._example(dotted)!r}; the dot is read as a decimal point."
-            return NumberColumn(values, whole, note, mark="")
+        unclear = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and {".", mark} & {*n.digits}]
+        if unclear and not (self.mark or usual_mark):
+            example = self._example(unclear)
+            note = f"has numbers such as {example!r}; the decimal point is taken to be {mark!r}."
+            return NumberColumn(values, whole, note, mark, guessed=True)
         return NumberColumn(values, whole, self._note_on_words(), mark)
 
     def _values(self, mark: str, scaled: bool) -> Floats:

@@ -89,13 +89,13 @@ def split_number(text: str) -> Number | None:
     )
 
 
-def parse_number(text: str) -> float | None:
+def parse_number(text: str, mark: str = ".") -> float | None:
     """The value of one cell, or None if it is not a number. `12%` is 12.
 
-    With no column to go by, `1,204` is a thousand and more, and `1.204` is little more than one.
+    Unless `mark` is a comma, `1,204` is a thousand and more, and `1.204` is little more than one.
     """
     number = split_number(text.strip().translate(NARROW))
-    return number.value() if number and math.isfinite(number.value()) else None
+    return number.value(mark) if number and math.isfinite(number.value(mark)) else None
 
 
 def is_missing(text: str) -> bool:
