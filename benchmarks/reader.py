@@ -24,7 +24,7 @@ from img2table.ocr import RapidOCR
 ocr = RapidOCR()
 def read(path):
     tables = Image(path).extract_tables(ocr=ocr, borderless_tables=True)
-    return max(tables, key=lambda table: table.df.size).html if tables else ""
+    return max(tables, key=lambda table: sum(map(len, table.content.values()))).html if tables else ""
 """
 EACH_IMAGE = """
 import sys, pathlib
@@ -60,6 +60,8 @@ def main() -> None:
             else:
                 command = [GRIDSIGHT, "read", "--to", "html", "-o", output, *images]
             seconds, peak = measure(command, check=reader in peers)
+            if not any(path.stat().st_size for path in output.iterdir()):
+                sys.exit(f"{reader} read nothing at all. Check its installation.")
             ours = ours or seconds
             print(f"{folder.name:14}{reader:14}{len(images):7}{seconds:9.1f}{seconds / ours:7.1f}{peak:9.0f}")
             sys.stdout.flush()

@@ -2,10 +2,10 @@
 
 import click
 
-from gridsight.cli.read import read
-from gridsight.cli.render import render
 from gridsight.cli.ask import ask
 from gridsight.cli.eval import evaluate
+from gridsight.cli.read import read
+from gridsight.cli.render import render
 from gridsight.errors import GridsightError
 
 

@@ -93,7 +93,7 @@ def _format_of(file: Path, asked: str | None) -> str:
         return format
     raise InputError(
         f"Cannot tell the format from the name {file.name}. "
-        f"End it in one of {', '.join(_SUFFIXES.values())}, in / for a folder, or pass --to."
+        f"End it in one of {', '.join(_SUFFIXES.values())}, or in / for a folder."
     )
 
 

@@ -8,7 +8,6 @@ import os
 import pickle
 import re
 import sqlite3
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from gridsight.errors import InputError
 from gridsight.read import load
 from gridsight.read.text import TEXT_FORMATS
 from gridsight.render.generate import generate_table
-from gridsight.table.model import Cell, Table
+from gridsight.table.model import Table
 from gridsight.tasks import Example, read_examples
 
 #: What is taken from a folder. Its images and JSON files are seldom meant, but can be named one by one.
@@ -57,16 +56,7 @@ def load_tables(origin: Origin) -> Sequence[Table]:
 def _as_visible(table: Table) -> Table:
     """Without the rows and columns in which no cell begins, since no image can show them."""
     cells = list(table.cells())
-    rows, columns = sorted({cell.row for cell in cells}), sorted({cell.column for cell in cells})
-    if (len(rows), len(columns)) == (table.height, table.width):
-        return table
-
-    def narrowed(cell: Cell) -> Cell:
-        top, bottom = (bisect_left(rows, edge) for edge in (cell.row, cell.row + cell.row_span))
-        left, right = (bisect_left(columns, edge) for edge in (cell.column, cell.column + cell.column_span))
-        return Cell(cell.text, top + 1, left + 1, bottom - top, right - left)
-
-    return Table.from_cells(map(narrowed, cells), bisect_left(rows, table.header_rows + 1), table.title)
+    return table.keeping({cell.row for cell in cells}, {cell.column for cell in cells})
 
 
 def content_key(table: Table) -> str:

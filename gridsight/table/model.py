@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -102,6 +103,21 @@ class Table:
             {(c.row, c.column): c.box for c in placed.values() if c.box},
             {(c.row, c.column): c.confidence for c in placed.values() if c.confidence is not None},
         )
+
+    def keeping(self, rows: Collection[int], columns: Collection[int]) -> Table:
+        """Only these rows and columns. A merged cell shrinks to its part in them."""
+        if (len(rows), len(columns)) == (self.height, self.width):
+            return self
+        rows, columns = sorted(rows), sorted(columns)
+        cells = []
+        for cell in self.cells():
+            top, bottom = (bisect_left(rows, cell.row + more) for more in (0, cell.row_span))
+            left, right = (bisect_left(columns, cell.column + more) for more in (0, cell.column_span))
+            if top < bottom and left < right:
+                cells.append(
+                    Cell(cell.text, top + 1, left + 1, bottom - top, right - left, cell.box, cell.confidence)
+                )
+        return Table.from_cells(cells, bisect_left(rows, self.header_rows + 1), self.title)
 
     @property
     def height(self) -> int:

@@ -12,7 +12,7 @@ from surroundings import Painter
 from texts import Texts, corpus_tables
 
 from gridsight.errors import InputError
-from gridsight.render import LOOKS, Camera, Look, Rule, Shot, draw_look, generate_table
+from gridsight.render import LOOKS, Camera, Look, Paint, Rule, Shot, draw_look, generate_table
 from gridsight.table import Table
 
 BATCH = 16
@@ -27,8 +27,10 @@ def subject(seed: int, corpus: list[Table], texts: Texts, in_sheet: bool) -> tup
     table, look = with_habits(table, look, texts, rng)
     if in_sheet:
         look, table = replace(look, margins=(0, 0, 0, 0)), replace(table, title="")
-        if rng.random() < 0.3:
-            rule = Rule(1, "solid", "#000000")
+        table = Table.from_rows([row[:5] for row in table.rows()[:8]]) if rng.random() < 0.3 else table
+        if rng.random() < 0.5:
+            look = replace(look, header=Paint(bold=rng.random() < 0.6), align=rng.choice(["value", "left"]))
+            rule = Rule(1, "solid", rng.choice(["#d4d4d4", "#e1e1e1", "#c0c0c0"]))
             look = replace(look, **{name: rule for name in vars(look) if name.endswith("_rule")})
     return table, look
 
@@ -72,7 +74,7 @@ def main() -> None:
         for start in range(0, options.count, BATCH):
             if (options.folder / f"{start:06}-0.json").exists():
                 continue
-            rng, in_sheet = random.Random(start), start // BATCH % 14 == 1
+            rng, in_sheet = random.Random(start), start // BATCH % 9 == 1
             shots = _drawable(
                 camera, [subject(seed, corpus, texts, in_sheet) for seed in range(start, start + BATCH)]
             )

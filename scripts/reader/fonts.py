@@ -60,7 +60,7 @@ def faces(family: str) -> list[Face]:
             characters = frozenset(code for ends in bounds for code in range(ends[0], ends[-1] + 1))
             found.append(Face(path, int(index), slant == "0" and int(weight) <= 100, characters))
     if not found:
-        raise SystemExit(f"The font {family} is missing. docs/reader.md lists the packages to install.")
+        raise SystemExit(f"The font {family} is missing. Install the packages in font-packages.txt.")
     return found
 
 

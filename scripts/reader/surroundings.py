@@ -55,28 +55,29 @@ class Painter:
         x, y = left + skipped_columns * width, top + skipped_rows * height
         xs = [*range(left, x, width), *(x + edge for edge in columns)]
         ys = [*range(top, y, height), *(y + edge for edge in rows)]
-        xs += [xs[-1] + width * step for step in range(1, rng.choice([1, 2, 3, 7]))]
-        ys += [ys[-1] + height * step for step in range(1, rng.choice([1, 2, 5, 14]))]
+        xs += [xs[-1] + width * step for step in range(1, rng.choice([1, 2, 3, 4, 8]))]
+        ys += [ys[-1] + height * step for step in range(1, rng.choice([1, 2, 5, 9, 16]))]
         scene = self._blank(xs[-1] + 2, ys[-1] + 2)
-        pen, band, rule = ImageDraw.Draw(scene.image), self._shade(0, 35), self._shade(25, 60)
+        pen, band, rule = ImageDraw.Draw(scene.image), self._shade(0, 45), self._shade(20, 70)
         pen.rectangle((0, 0, xs[-1], top), band)
         pen.rectangle((0, 0, left, ys[-1]), band)
         for edge in xs:
             pen.line((edge, 0, edge, ys[-1]), rule)
         for edge in ys:
             pen.line((0, edge, xs[-1], edge), rule)
-        self.face = next(face for face in faces(rng.choice(COMMON[2:9])) if face.is_regular)
+        self.face = next(face for face in faces(rng.choice([COMMON[0]] * 3 + COMMON[2:9])) if face.is_regular)
         for letter, (a, b) in zip(string.ascii_uppercase, itertools.pairwise(xs), strict=False):
             self._write(scene, letter, (a + b - size / 2) / 2, top / 2 + size / 3)
         if skipped_rows and rng.random() < 0.6:
             self._write(scene, self._words(xs[-1] - x - size, 5), x + 3, top + height / 2 + size / 3)
-        for number, (a, b) in enumerate(itertools.pairwise(ys), 1):
+        for number, (a, b) in enumerate(itertools.pairwise(ys), rng.choice([1] * 5 + [rng.randint(2, 90)])):
             self._write(scene, str(number), (left - size * len(str(number)) / 2) / 2, (a + b) / 2 + size / 3)
         scene.paste(table, x, y)
         if rng.random() < 0.5:
             column, row = rng.randrange(len(xs) - 1), rng.randrange(len(ys) - 1)
             pen.rectangle((xs[column], ys[row], xs[column + 1], ys[row + 1]), None, self._shade(120, 180), 2)
-        return self._with_bars(scene) if rng.random() < 0.65 else scene
+        scene = self._with_bars(scene) if rng.random() < 0.65 else scene
+        return self._framed(scene, rng.uniform(0.3, 2)) if rng.random() < 0.4 else scene
 
     def _with_bars(self, body: Scene) -> Scene:
         above, below = (

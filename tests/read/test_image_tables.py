@@ -143,6 +143,12 @@ def test_row_numbers_and_column_letters_of_a_spreadsheet_are_not_data(photograph
     assert only_rows(read(photograph(bar + table_html([["", *"ABCDEFG"], *rows]), css))) == PARTS
 
 
+def test_real_headings_that_are_letters_are_kept(photograph, read):
+    seats = [["Row", "A", "B", "C"], ["1", "12", "7", "30"], ["2", "9", "41", "5"], ["3", "16", "2", "8"]]
+
+    assert only_rows(read(photograph(seats))) == seats
+
+
 def test_very_long_screenshot_loses_no_row(photograph, read):
     rng = random.Random(0)
     rows = [["Order", "Depot", "Amount"]]

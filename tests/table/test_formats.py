@@ -251,3 +251,13 @@ def test_reading_and_writing_do_not_import_pandas():
         "assert 'pandas' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_colspan_that_means_all_columns_adds_none():
+    html = "<table><tr><th>Item<th>Cost<tr><td>Tea<td>3<tr><td colspan=100>Prices may change</table>"
+
+    assert formats.parse(html, "html")[0].rows() == [
+        ["Item", "Cost"],
+        ["Tea", "3"],
+        ["Prices may change"] * 2,
+    ]

@@ -1,7 +1,6 @@
 """Finding the tables of an image: an overview of all of it, then a close-up of each one."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -54,17 +53,21 @@ def overview(grey: np.ndarray) -> Marks:
     return mark(grey, TEXT_SIZE / size) if size * scale > _LARGEST else marks
 
 
-def close_ups(grey: np.ndarray, marks: Marks) -> Iterator[CloseUp]:
-    """The largest table first."""
-    found: list[np.ndarray] = []
+def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
+    """One for each table. Finds that overlap are parts of one table, and are looked at again together."""
+    found: list[CloseUp] = []
     for region in _tables(marks):
         box = np.array(region) * (marks.step * 2)
-        if any(_overlap(box, other) > 0.5 * _overlap(box, box) for other in found):
+        if any(_shared(box, np.array(other.box)) > 0.7 for other in found):
             continue
         size = marks.text_size(np.s_[region.top : region.bottom, region.left : region.right])
-        if close_up := _close_up(grey, box, size):
-            found.append(np.array(close_up.box))
-            yield close_up
+        if not (new := _close_up(grey, box, size)):
+            continue
+        if parts := [other for other in found if _shared(np.array(new.box), np.array(other.box)) > 0.1]:
+            boxes = np.array([part.box for part in (new, *parts)])
+            new = _close_up(grey, np.hstack([boxes.min(axis=0)[:2], boxes.max(axis=0)[2:]]), size) or parts[0]
+        found = [*(other for other in found if not any(other is part for part in parts)), new]
+    return found
 
 
 def _close_up(grey: np.ndarray, box: np.ndarray, size: float) -> CloseUp | None:
@@ -97,5 +100,7 @@ def _tables(marks: Marks) -> list[Box]:
     ]
 
 
-def _overlap(a: np.ndarray, b: np.ndarray) -> float:
-    return float(np.prod(np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0)))
+def _shared(box: np.ndarray, other: np.ndarray) -> float:
+    """The share of a box that lies in the other."""
+    common = np.maximum(np.minimum(box[2:], other[2:]) - np.maximum(box[:2], other[:2]), 0)
+    return float(np.prod(common / np.maximum(box[2:] - box[:2], 1)))

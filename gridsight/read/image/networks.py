@@ -10,4 +10,5 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 @cache
 def network(name: str) -> InferenceSession:
-    return open_session(WEIGHTS / f"{name}.onnx")
+    # They are too small to gain from threads of their own. Reading several images at once does.
+    return open_session(WEIGHTS / f"{name}.onnx", threads=1)

@@ -11,7 +11,7 @@ from gridsight.models import hub
 from gridsight.models.runtime import InferenceSession, open_session
 from gridsight.read.image import recogniser
 from gridsight.read.image.lines import Line, cut
-from gridsight.read.image.recogniser import SURE, Reading, best_path, decode
+from gridsight.read.image.recogniser import SURE, Reading, decode
 
 SUGGESTED = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
 _FILES = ("inference.onnx", "inference.yml")
@@ -62,4 +62,4 @@ def _read(other: Recogniser, crop: np.ndarray) -> Reading:
     [[chances]] = other.session.run(None, {other.session.get_inputs()[0].name: pixels})
     if chances.shape[1] != len(other.alphabet) + 1:
         raise ValueError("the characters do not belong to these weights")
-    return decode(*best_path(chances, other.alphabet), other.alphabet)
+    return decode(chances, np.array([len(chances)]), other.alphabet)[0]

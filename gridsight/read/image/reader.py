@@ -9,7 +9,7 @@ import numpy as np
 
 from gridsight.errors import InputError, NoTableError
 from gridsight.read.image import ppocr
-from gridsight.read.image.cell_text import by_column_type, joined
+from gridsight.read.image.cell_text import by_column_type, is_marked, joined
 from gridsight.read.image.grid import build_grid
 from gridsight.read.image.lines import UNKNOWN, Line
 from gridsight.read.image.locate import CloseUp, close_ups, levelled, overview
@@ -18,6 +18,7 @@ from gridsight.read.image.page import Page
 from gridsight.read.image.pixels import open_image
 from gridsight.read.image.recogniser import Reading, read_lines
 from gridsight.read.image.segmenter import Marks
+from gridsight.read.image.trimming import trimmed
 from gridsight.read.image.writing import lines_by_box
 from gridsight.table import Cell, Document, Table
 from gridsight.table.values.headers import guess_header_rows
@@ -69,15 +70,21 @@ def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None
     lines = lines_by_box(close_up.marks, grid.boxes(), close_up.origin)
     readings = iter(read(page.grey, [line for own in lines for line in own]))
     texts = [joined([next(readings) for _ in own]) for own in lines]
-    boxes = page.original_boxes(close_up.on_page(grid.boxes()))
+    places = close_up.on_page(grid.boxes())
+    for index, place in enumerate(places):
+        if not texts[index].text and is_marked(page.grey, place, close_up.marks.step[0]):
+            texts[index] = Reading("", min(texts[index].confidence, 0.5))
+    boxes = page.original_boxes(places)
     cells = [
         Cell(text, *span, box, round(confidence, 3))
         for span, box, (text, confidence) in zip(grid.cells, boxes, texts, strict=True)
     ]
     if sum(bool(cell.text) for cell in cells) < 3:
         return None
-    table = Table.from_cells(by_column_type(cells, grid.header_rows), grid.header_rows)
-    return table if grid.header_rows else replace(table, header_rows=guess_header_rows(table))
+    table = trimmed(Table.from_cells(by_column_type(cells, grid.header_rows), grid.header_rows))
+    if min(table.height, table.width) < 2:
+        return None
+    return table if table.header_rows else replace(table, header_rows=guess_header_rows(table))
 
 
 def _legibility(document: Document) -> float:

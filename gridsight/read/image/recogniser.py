@@ -37,7 +37,23 @@ def read_lines(grey: np.ndarray, lines: Sequence[Line]) -> list[Reading]:
     return [Reading(_FOREIGN.sub(UNKNOWN, r.text), 0) if UNKNOWN in r.text else r for r in readings]
 
 
-def best_path(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def decode(frames: np.ndarray, ends: np.ndarray, alphabet: Sequence[str]) -> list[Reading]:
+    """The lines that end at these frames, from the probability of each class in each frame."""
+    classes, chances = _best_path(frames, alphabet)
+    firsts = np.concatenate([[0], ends[:-1]])
+    starts = np.union1d(np.flatnonzero(np.diff(classes)) + 1, firsts)
+    # A character needs one sure frame; a blank stretch is only as sure as its weakest.
+    runs = np.where(
+        classes[starts], np.maximum.reduceat(chances, starts), np.minimum.reduceat(chances, starts)
+    )
+    characters = [alphabet[index - 1] if index else "" for index in classes[starts].tolist()]
+    bounds = np.searchsorted(starts, firsts)
+    texts = ("".join(characters[a:b]) for a, b in pairwise([*bounds.tolist(), len(starts)]))
+    confidences = np.minimum.reduceat(runs, bounds).tolist()
+    return [Reading(" ".join(text.split()), sure) for text, sure in zip(texts, confidences, strict=True)]
+
+
+def _best_path(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The class of each frame, 0 for CTC's blank, and how sure that is. Spaces raise no doubt.
 
     A character whose probability is spread over neighbouring frames counts as a whole. Otherwise it would
@@ -45,24 +61,13 @@ def best_path(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[np.ndarray, 
     """
     steps = np.arange(len(frames))
     classes = frames[:, 1:].argmax(axis=1) + 1
-    padded = np.pad(frames, ((1, 1), (0, 0)))
-    before, own, after = (padded[steps + shift, classes] for shift in range(3))
+    before, own, after = (frames[(steps + shift) % len(steps), classes] for shift in (-1, 0, 1))
     whole = 1 - (1 - before) * (1 - own) * (1 - after)
     beside = np.maximum(before, after)
     shown = (own > frames[:, 0]) | ((own >= beside) & (whole > 0.5))
     chances = np.where(shown, whole, np.where(beside > own, 1, 1 - own))
     chances[classes == alphabet.index(" ") + 1] = 1
     return classes * shown, chances
-
-
-def decode(classes: np.ndarray, chances: np.ndarray, alphabet: Sequence[str]) -> Reading:
-    starts = np.flatnonzero(np.diff(classes, prepend=-1))
-    text = "".join(alphabet[index - 1] for index in classes[starts].tolist() if index)
-    # A character needs one sure frame; a blank stretch is only as sure as its weakest.
-    runs = np.where(
-        classes[starts], np.maximum.reduceat(chances, starts), np.minimum.reduceat(chances, starts)
-    )
-    return Reading(" ".join(text.split()), float(runs.min()))
 
 
 def _enlarged(grey: np.ndarray, line: Line, zoom: float, stretch: float) -> np.ndarray:
@@ -83,9 +88,7 @@ def _read(crops: list[np.ndarray]) -> list[Reading]:
     for batch in _batches(crops):
         pixels, ends = strip([ink(crop) for crop in batch])
         frames = network("recogniser").run(None, {"pixels": pixels[None, None]})[0][0]
-        classes, chances = best_path(np.exp(frames), _alphabet())
-        bounds = [0, *(ends // FRAME_WIDTH).tolist()]
-        readings += [decode(classes[a:b], chances[a:b], _alphabet()) for a, b in pairwise(bounds)]
+        readings += decode(np.exp(frames), ends // FRAME_WIDTH, _alphabet())
     return readings
 
 

@@ -18,7 +18,7 @@ CORE = 0.25
 MARGIN = 2.5
 
 # A long image is marked in overlapping bands, so that memory stays flat.
-_BAND_PIXELS, _OVERLAP = 900_000, 96
+_BAND_PIXELS, _OVERLAP = 600_000, 96
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> li
 def _in_order(pieces: list[Line]) -> list[Line]:
     levels: list[list[Line]] = []
     for piece in sorted(pieces, key=lambda line: line.middle):
-        if not levels or piece.middle - levels[-1][0].middle > 0.55 * piece.size:
+        if not levels or piece.middle - levels[-1][0].middle > 0.68 * piece.size:
             levels.append([])
         levels[-1].append(piece)
     lines = []
@@ -60,6 +60,7 @@ def _in_order(pieces: list[Line]) -> list[Line]:
             if piece.left - last.right > _WIDEST_GAP * piece.size:
                 lines.append(piece)
             else:
-                longer = max(last, piece, key=lambda line: line.right - line.left)
-                lines[-1] = longer._replace(left=last.left, right=max(last.right, piece.right))
+                widths = [line.right - line.left for line in (last, piece)]
+                _, _, baseline, size = np.average([last, piece], axis=0, weights=widths).tolist()
+                lines[-1] = Line(last.left, max(last.right, piece.right), baseline, size)
     return lines

@@ -156,6 +156,12 @@ def _table(element: Element, budget: GridBudget) -> Table:
     budget.spend(len(is_header) * width, len(cells))
     caption = element.find("caption")
     table = Table.from_cells(cells, title="" if caption is None else _text(caption))
+    # Pages write colspan=100 for "all columns", and browsers give the surplus no room.
+    begun = max((cell.column for cell in cells), default=0)
+    if begun < width and not all(
+        table.cell(row, width).column_span > 1 for row in range(1, table.height + 1)
+    ):
+        table = table.keeping(range(1, table.height + 1), range(1, begun + 1))
     marked = [*is_header, False].index(False)
     if marked or element.find("thead") is not None:
         return replace(table, header_rows=marked)
