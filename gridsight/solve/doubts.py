@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from gridsight.solve import analysis
 from gridsight.solve.answer import Evidence
 from gridsight.solve.attempt import Attempt
 from gridsight.solve.methods import Prompt
@@ -55,6 +56,27 @@ def about_columns(evidence: Sequence[Evidence], problem: Problem) -> Iterator[st
     for (name, column), count in counts.items():
         if name and column and count > 1 and (note := unsettled_columns(problem.tables[name]).get(column)):
             yield note
+
+
+def about_groups(code: str, evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]:
+    """Reports and pivot tables write a group's name on its first row only. A blank may also be just that."""
+    named = {literal.casefold() for literal in analysis.literals(code)}
+    for name, row in dict.fromkeys((cell.table, cell.row) for cell in evidence):
+        if (
+            name
+            and row
+            and (table := problem.tables[name]).header_rows < row < table.height
+            and table.width > 2
+        ):
+            label = table.cell(row, 1).text
+            if (
+                label.casefold() in named
+                and label
+                and not table.cell(row + 1, 1).text
+                and table.cell(row + 1, 2).text
+            ):
+                yield f'The rows under "{label}" have no name of their own, and may belong to it.'
+                return
 
 
 def about_choices(values: list[str], problem: Problem) -> Iterator[str]:

@@ -81,6 +81,7 @@ def conclude(
         *doubts.about_program(tried, prompt, values),
         *method.doubts(problem, solution),
         *doubts.about_cells(cells, problem),
+        *doubts.about_groups(solution.code, cells, problem),
         *doubts.about_columns(cells, problem),
         *doubts.about_choices(values, problem),
     ]

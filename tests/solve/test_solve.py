@@ -329,6 +329,7 @@ def sizes(*cells):
     [
         (["1.084", "330", "3.645"], 'row_with_highest("Size")["Name"]', "decimal point"),
         (["1.084", "closed", "330"], 'total("Size")', "decimal point"),
+        (["0.5", "40%"], 'row_with_highest("Size")["Name"]', "mixes percentages"),
         (["900 MB", "1.2 GB"], "df.Size.max()", "mixes GB and MB"),
         (["01/02/2024", "02/01/2024"], "pd.to_datetime(df.Size).max()", "day or the month"),
         (["9"] * 2500 + ["100", "5-7"], "df.Size.max()", "'5-7'"),
@@ -339,6 +340,14 @@ def test_result_over_a_column_of_unsettled_reading_is_not_confident(scripted, ce
 
     assert (answer.basis, answer.confident, answer.notes) == ("code", False, ())
     assert cause in answer.reason
+
+
+@pytest.mark.parametrize(("team", "confident"), [("Red", False), ("Blue", True)])
+def test_group_named_only_on_its_first_row_is_not_summed_with_confidence(scripted, team, confident):
+    rows = [["Team", "Name", "Goals"], ["Red", "Ann", "1"], ["", "Bo", "2"], ["Blue", "Cy", "4"]]
+    code = f'total("Goals", rows_where("Team", "==", "{team}"))'
+
+    assert solve(about(Table.from_rows(rows)), scripted(tagged(code))).confident == confident
 
 
 def test_look_up_in_an_unsettled_column_and_a_sum_past_a_word_stay_confident(scripted):

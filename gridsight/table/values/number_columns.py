@@ -94,7 +94,18 @@ class _Survey:
             example = self._example(unclear)
             note = f"has numbers such as {example!r}; the decimal point is taken to be {mark!r}."
             return NumberColumn(values, whole, note, mark, guessed=True)
+        if fractions := self._fractions_among_percentages(values):
+            note = f"mixes percentages with fractions such as {self._example(fractions)!r}."
+            return NumberColumn(values, whole, note, mark, guessed=True)
         return NumberColumn(values, whole, self._note_on_words(), mark)
+
+    def _fractions_among_percentages(self, values: Floats) -> list[int]:
+        """Reports write % on a column's first row only, but then the other rows are not all under 1."""
+        if not any(number.unit == "%" for number, _ in self.numbers):
+            return []
+        bare = [i for i, n in enumerate(self.parsed) if n and self.counts[i] and not n.unit]
+        sizes = abs(values[np.isin(self.places, bare) & self.records])
+        return bare if 0 < sizes.max(initial=0) < 1 else []
 
     def _values(self, mark: str, scaled: bool) -> Floats:
         if mark == "." and all(map(_PLAIN.fullmatch, self.shapes)):
