@@ -5,10 +5,12 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
+import pages
+import sheets
 from fonts import TRAINING
 from habits import with_habits
+from painter import MONOSPACED, Painter
 from scenes import Scene, scene_of
-from surroundings import Painter
 from texts import Texts, corpus_tables
 
 from gridsight.errors import InputError
@@ -16,6 +18,7 @@ from gridsight.render import LOOKS, Camera, Look, Paint, Rule, Shot, draw_look, 
 from gridsight.table import Table
 
 BATCH = 16
+SHEET_FONTS = ["Carlito", "Carlito", "Liberation Sans", "Liberation Sans", "Roboto", "Open Sans", "Inter"]
 
 
 def subject(seed: int, corpus: list[Table], texts: Texts, in_sheet: bool) -> tuple[Table, Look]:
@@ -38,18 +41,35 @@ def subject(seed: int, corpus: list[Table], texts: Texts, in_sheet: bool) -> tup
 def composed(tables: list[Scene], in_sheet: bool, texts: Texts, rng: random.Random) -> list[Scene]:
     scenes = []
     for table in tables:
-        size, kind = table.text_size, rng.random()
-        paper = 255 if in_sheet else table.image.getpixel((table.image.width - 1, 0))
-        painter = Painter(rng, texts, max(size * rng.uniform(0.9, 1.15), 10), paper)
-        alike = [t for t in tables if abs(t.text_size / size - 1) < 0.25 and t.image.height < 25 * size]
-        pair = [table, rng.choice(alike)] if alike and rng.random() < 0.4 else [table]
+        size, kind = max(table.text_size * rng.uniform(0.9, 1.15), 10), rng.random()
         if in_sheet:
-            scenes.append(painter.spreadsheet(table))
-        elif kind < 0.2:
-            scenes += [painter.window(pair)] + ([painter.window([])] if kind < 0.04 else [])
+            scenes.append(sheets.on_spreadsheet(Painter(rng, texts, size, 255, SHEET_FONTS), table))
+        elif kind < 0.5:
+            scenes.append(surrounded(table, tables, texts, rng))
         else:
-            scenes.append(painter.page(pair) if kind < 0.42 else table)
+            scenes.append(table)
+        if kind < 0.2:
+            scenes.append(without_browser(texts, rng))
     return scenes
+
+
+def surrounded(table: Scene, others: list[Scene], texts: Texts, rng: random.Random) -> Scene:
+    size, paper = table.text_size, table.image.getpixel((table.image.width - 1, 0))
+    painter = Painter(rng, texts, max(size * rng.uniform(0.9, 1.15), 10), paper)
+    alike = [t for t in others if abs(t.text_size / size - 1) < 0.25 and t.image.height < 25 * size]
+    both = [table, rng.choice([rng.choice(alike), table])] if alike and rng.random() < 0.35 else [table]
+    return rng.choice([pages.page, pages.window])(
+        painter, [t.bare() if rng.random() < 0.7 else t for t in both]
+    )
+
+
+def without_browser(texts: Texts, rng: random.Random) -> Scene:
+    kind, size, paper = rng.random(), rng.randint(11, 17), rng.choice([255, 255, 255, 245, 30])
+    if kind < 0.55:
+        return sheets.spreadsheet(Painter(rng, texts, size, paper, SHEET_FONTS))
+    if kind < 0.75:
+        return sheets.terminal(Painter(rng, texts, size, rng.choice([paper, 0, 30]), MONOSPACED))
+    return pages.window(Painter(rng, texts, size, paper), [])
 
 
 def _drawable(camera: Camera, subjects: list[tuple[Table, Look]]) -> list[Shot]:
@@ -74,7 +94,7 @@ def main() -> None:
         for start in range(0, options.count, BATCH):
             if (options.folder / f"{start:06}-0.json").exists():
                 continue
-            rng, in_sheet = random.Random(start), start // BATCH % 9 == 1
+            rng, in_sheet = random.Random(start), start // BATCH % 14 == 1
             shots = _drawable(
                 camera, [subject(seed, corpus, texts, in_sheet) for seed in range(start, start + BATCH)]
             )

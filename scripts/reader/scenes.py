@@ -47,6 +47,18 @@ class Scene:
             for table in other.tables
         ]
 
+    def bare(self) -> "Scene":
+        """Its one table with no margin or title."""
+        [table] = self.tables
+        xs, ys = table.columns.edges, table.rows.edges
+        left, top = max(int(xs[0]) - 2, 0), max(int(ys[0]) - 2, 0)
+        right, bottom = min(int(xs[-1]) + 3, self.image.width), min(int(ys[-1]) + 3, self.image.height)
+        scene = Scene(Image.new("L", (right - left, bottom - top)))
+        scene.paste(
+            Scene(self.image, [(n, text) for n, text in self.lines if n.middle > top], [table]), -left, -top
+        )
+        return scene
+
     @property
     def text_size(self) -> float:
         return float(np.median([line.size for line, _ in self.lines] or [14]))

@@ -96,7 +96,7 @@ def batches(folder: Path, rng: random.Random) -> Iterator[View]:
             grey = cv2.imread(str(path.with_suffix(".png")), cv2.IMREAD_GRAYSCALE)
             bare = len(scene.tables) == 1 and scene.tables[0].rows.edges[0] < 60
             views = [close_up(scene, grey, rng)] if scene.tables else []
-            views += [overview(scene, grey, rng)] if rng.random() < (0.25 if bare else 0.7) else []
+            views += [overview(scene, grey, rng)] if rng.random() < (0.2 if bare else 0.8) else []
             for view in views:
                 alike = waiting[view.pixels.shape]
                 alike.append(view)
@@ -119,7 +119,7 @@ def losses(network: Segmenter, source: Iterator[View]) -> Iterator[dict[str, tor
         yield {
             "text": 4 * functional.binary_cross_entropy_with_logits(text, wanted.text),
             "size": ((areas[:, 0] - size).square() * written).sum() / (written.sum() + 1),
-            "table": 1.5 * missed(areas[:, 1], table, written + 0.15),
+            "table": 3 * missed(areas[:, 1], table, written + 0.15),
             "sideways": 0.2 * missed(areas[:, 2], sideways, written),
             "across": 4 * missed(areas[:, 3], across, across_counts * (1 + across)),
             "down": 4 * missed(areas[:, 4], down, down_counts * (1 + down)),

@@ -46,7 +46,9 @@ class _Frame(NamedTuple):
 
 def overview(scene: Scene, grey: np.ndarray, rng: random.Random) -> View:
     usual = min(math.sqrt(OVERVIEW_PIXELS / grey.size), 1) * rng.uniform(0.65, 1.3)
-    scale = usual if rng.random() < 0.8 else rng.uniform(3.5, 9) / scene.text_size
+    scale = (
+        usual if usual * scene.text_size > 6 or rng.random() < 0.2 else rng.uniform(6, 9) / scene.text_size
+    )
     scale = float(np.clip(scale, 3.5 / scene.text_size, 30 / scene.text_size))
     box = _around(scene, scene.tables[0], grey, rng) if scene.tables and rng.random() < 0.2 else None
     grey, frame = _framed(grey, box or (0, 0, *scene.image.size), scale, scene.text_size, rng)
@@ -88,7 +90,11 @@ def _around(scene: Scene, table: Layout, grey: np.ndarray, rng: random.Random) -
         margins = [size * rng.uniform(0.1, 0.7) for _ in box]
     else:
         box = columns.edges[0], rows.edges[0], columns.edges[-1], rows.edges[-1]
-        margins = [size * rng.uniform(MARGIN - 1.5, MARGIN + 1.5) for _ in box]
+        most = 14 if len(scene.tables) == 1 else MARGIN
+        # The overview may have been far off, so the edge of a close-up says nothing of the table's.
+        margins = [
+            size * rng.choice([rng.uniform(0.5, 2 * MARGIN)] * 2 + [rng.uniform(0, most)]) for _ in box
+        ]
     left, top = (max(round(box[i] - margins[i]), 0) for i in (0, 1))
     return (
         left,

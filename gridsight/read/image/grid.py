@@ -10,6 +10,8 @@ from gridsight.read.image.segmenter import Marks
 from gridsight.table import Box, Span
 
 _SPECK = 2
+#: Training counts a missed merge double, so even odds lie above one half.
+_MERGED = 0.6
 #: A row with no text is kept only if it is marked this surely.
 _SURELY_BLANK = 0.8
 
@@ -30,6 +32,8 @@ class Grid:
     #: Every cell, merged or not, in reading order.
     cells: list[Span]
     header_rows: int
+    #: How sure the place and size of each cell are.
+    certainty: list[float]
 
     def boxes(self) -> np.ndarray:
         row, column, height, width = (np.array(self.cells) - (1, 1, 0, 0)).T
@@ -53,7 +57,30 @@ def build_grid(marks: Marks, extent: Box) -> Grid | None:
     across = _joined(marks.across, rows.edges, columns.gutters)
     down = _joined(marks.down.T, columns.edges, rows.gutters).T
     in_header = _means(marks.rows[2], rows.edges[:-1], rows.edges[1:]) > 0.5
-    return Grid(rows.edges, columns.edges, _cells(across, down), int(np.argmin(in_header)))
+    cells = _cells(across, down)
+    sure_rows, sure_columns = _certainty(marks.rows[0], rows), _certainty(marks.columns[0], columns)
+    certainty = [
+        min(
+            sure_rows[row - 1],
+            sure_columns[column - 1],
+            float(down[row - 1 : row + height - 2, column - 1].min()) if height > 1 else 1,
+        )
+        for row, column, height, _ in cells
+    ]
+    return Grid(rows.edges, columns.edges, cells, int(np.argmin(in_header)), certainty)
+
+
+def _certainty(gutter: np.ndarray, tracks: Tracks) -> list[float]:
+    """That the gutters beside each track are real, and that none lies inside it."""
+    beside = [1, *(gutter[start:end].max() for start, end in tracks.gutters), 1]
+    insides = np.concatenate([[tracks.edges[0]], tracks.gutters.ravel(), [tracks.edges[-1]]]).reshape(-1, 2)
+    certainty = []
+    for (start, end), before, after in zip(insides, beside, beside[1:], strict=False):
+        sure = start + np.flatnonzero(gutter[start:end] < 0.1)
+        within = gutter[sure[0] : sure[-1] + 1].max() if len(sure) else 0.5
+        # A split that was undone for lack of text on both sides is settled.
+        certainty.append(float(min(before, after, 1 - within if within < 0.5 else 1)))
+    return certainty
 
 
 def _tracks(profiles: np.ndarray, start: int, end: int, written: np.ndarray) -> Tracks | None:
@@ -74,7 +101,7 @@ def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, ma
     sums = cv2.integral(written.view(np.uint8))[rows.edges]
     while len(columns.gutters):
         filled = np.diff(np.diff(sums[:, columns.edges], axis=0), axis=1) > _SPECK
-        apart = _joined(marks.across, rows.edges, columns.gutters) <= 0.5
+        apart = _joined(marks.across, rows.edges, columns.gutters) <= _MERGED
         doubted = np.flatnonzero(~(filled[:, :-1] & filled[:, 1:] & apart).any(axis=0))
         if not len(doubted):
             break
@@ -103,9 +130,9 @@ def _cells(across: np.ndarray, down: np.ndarray) -> list[Span]:
         if taken[row, column]:
             continue
         right, bottom = column + 1, row + 1
-        while right < width and across[row, right - 1] > 0.5 and not taken[row, right]:
+        while right < width and across[row, right - 1] > _MERGED and not taken[row, right]:
             right += 1
-        while bottom < height and down[bottom - 1, column:right].sum() > (right - column) / 2:
+        while bottom < height and down[bottom - 1, column:right].sum() > (right - column) * _MERGED:
             bottom += 1
         taken[row:bottom, column:right] = True
         cells.append(Span(row + 1, column + 1, bottom - row, right - column))

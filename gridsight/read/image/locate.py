@@ -11,7 +11,7 @@ from gridsight.read.image.segmenter import MARGIN, OVERVIEW_PIXELS, TEXT_SIZE, M
 from gridsight.table import Box
 
 # The font sizes, in its own pixels, at which an overview can be trusted, and the one to try otherwise.
-_SMALLEST, _LARGEST, _COMFORTABLE = 5, 24, 7
+_SMALLEST, _LARGEST, _COMFORTABLE = 6, 24, 7.5
 _MOST_ENLARGEMENT = 2.5
 
 
@@ -54,38 +54,54 @@ def overview(grey: np.ndarray) -> Marks:
 
 
 def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
-    """One for each table. Finds that overlap are parts of one table, and are looked at again together."""
+    """One for each table. A close-up may show that a find is several tables, or part of another."""
+    waiting = _finds(marks, (0, 0))
     found: list[CloseUp] = []
-    for region in _tables(marks):
-        box = np.array(region) * (marks.step * 2)
-        if any(_shared(box, np.array(other.box)) > 0.7 for other in found):
+    for _ in range(3 * len(waiting)):
+        if not waiting:
+            break
+        box, size = waiting.pop(0)
+        if any(_shared(box, other.box) > 0.6 for other in found) or not (new := _close_up(grey, box, size)):
             continue
-        size = marks.text_size(np.s_[region.top : region.bottom, region.left : region.right])
-        if not (new := _close_up(grey, box, size)):
-            continue
-        if parts := [other for other in found if _shared(np.array(new.box), np.array(other.box)) > 0.1]:
-            boxes = np.array([part.box for part in (new, *parts)])
-            new = _close_up(grey, np.hstack([boxes.min(axis=0)[:2], boxes.max(axis=0)[2:]]), size) or parts[0]
+        waiting += [
+            (other, size)
+            for other, _ in _finds(new.marks, new.origin)
+            if other != new.box and _shared(other, box) > 0.6
+        ]
+        if parts := [
+            other for other in found if max(_shared(new.box, other.box), _shared(other.box, new.box)) > 0.2
+        ]:
+            lefts, tops, rights, bottoms = zip(*(part.box for part in (new, *parts)), strict=True)
+            new = _close_up(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size) or parts[0]
         found = [*(other for other in found if not any(other is part for part in parts)), new]
     return found
 
 
-def _close_up(grey: np.ndarray, box: np.ndarray, size: float) -> CloseUp | None:
-    """Looks again, up to three times, if the table runs out of the picture or its text was misjudged."""
+def _finds(marks: Marks, origin: tuple[int, int]) -> list[tuple[Box, float]]:
+    """Where on the page each marked table lies, and its font size."""
+    return [
+        (CloseUp(marks, origin, box).box, marks.text_size(np.s_[box.top : box.bottom, box.left : box.right]))
+        for box in _tables(marks)
+    ]
+
+
+def _close_up(grey: np.ndarray, seed: Box, size: float) -> CloseUp | None:
+    """Looks again, up to four times, if the table runs out of the picture or its text was misjudged."""
     limits, outward = np.array([0, 0, *grey.shape[::-1]]), np.array([-1, -1, 1, 1])
-    for _ in range(4):
+    box = np.array(seed)
+    for attempt in range(1, 6):
         crop = np.clip(box + outward * MARGIN * size, 0, np.tile(limits[2:], 2)).round().astype(int)
         left, top, right, bottom = crop.tolist()
         marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT))
-        if not (tables := _tables(marks)):
+        views = [CloseUp(marks, (left, top), extent) for extent in _tables(marks)]
+        if not (close_up := max(views, key=lambda view: _shared(seed, view.box), default=None)):
             return None
-        close_up = CloseUp(marks, (left, top), tables[0])
-        box = np.array(close_up.box)
+        box, measured = np.array(close_up.box), marks.text_size()
         cut_off = (abs(box - crop) < size / 2) & (crop != limits)
-        measured = marks.text_size()
-        if not cut_off.any() and 0.8 < measured / size < 1.25:
+        fits = 0.8 < measured / size < 1.25 and _shared(Box(*crop), close_up.box) > 0.4
+        if not cut_off.any() and (fits or attempt > 1):
             break
-        box, size = box + outward * cut_off * 4 * size, measured
+        box, size = box + outward * cut_off * 3 * attempt**2 * size, measured
     return close_up
 
 
@@ -100,7 +116,8 @@ def _tables(marks: Marks) -> list[Box]:
     ]
 
 
-def _shared(box: np.ndarray, other: np.ndarray) -> float:
+def _shared(box: Box, other: Box) -> float:
     """The share of a box that lies in the other."""
-    common = np.maximum(np.minimum(box[2:], other[2:]) - np.maximum(box[:2], other[:2]), 0)
-    return float(np.prod(common / np.maximum(box[2:] - box[:2], 1)))
+    across = max(min(box.right, other.right) - max(box.left, other.left), 0)
+    down = max(min(box.bottom, other.bottom) - max(box.top, other.top), 0)
+    return across * down / max((box.right - box.left) * (box.bottom - box.top), 1)

@@ -13,7 +13,7 @@ from gridsight.table import Box
 
 # In units of the font size.
 _REACH, _TITLE_GAP, _LINE_PITCH = 7, 3, 1.8
-_TITLE_LINES = 3
+_TITLE_LINES, _TITLE_CHARACTERS = 3, 160
 
 
 def nearby_text(
@@ -36,10 +36,13 @@ def nearby_text(
         below = _lines(grey, overview, table._replace(top=table.bottom, bottom=floor), size)
         readings = read(grey, above + below)
         first = len(above) - _title_length(above, table.top)
-        titles.append(joined(readings[first : len(above)]).text)
+        title = joined(readings[first : len(above)]).text
+        if UNKNOWN in title or len(title) > _TITLE_CHARACTERS:
+            first, title = len(above), ""
+        titles.append(title)
         others += [r.text for r in readings[:first] + readings[len(above) :] if r.confidence > 0.5]
     text = "\n".join(line for line in dict.fromkeys(others) if len(line) > 2 and line not in titles)
-    return ["" if UNKNOWN in title else title for title in titles], text
+    return titles, text
 
 
 def _lines(grey: np.ndarray, overview: Marks, region: Box, size: float) -> list[Line]:

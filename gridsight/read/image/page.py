@@ -50,8 +50,8 @@ def tilt(grey: np.ndarray) -> float:
     strips = cv2.resize(
         edges[:, : width // _STRIPS * _STRIPS], (_STRIPS, height - 1), interpolation=cv2.INTER_AREA
     )
-    strips = np.sqrt(strips)
-    strips -= cv2.blur(strips, (1, 25))
+    strips = cv2.sqrt(strips)
+    strips = cv2.subtract(strips, cv2.blur(strips, (1, 25)))
 
     def sharpness(degrees: float) -> float:
         slope = math.tan(math.radians(degrees)) * (width // _STRIPS)

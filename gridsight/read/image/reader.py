@@ -27,6 +27,8 @@ LineReader = Callable[[np.ndarray, Sequence[Line]], list[Reading]]
 
 #: Under this legibility the image may be upside down, and under the next nothing can be made of it.
 _UPRIGHT, _READABLE = 0.8, 0.25
+#: The segmenter is seldom wrong at 0.7, where a character often is.
+_GRID_LEEWAY = 0.1
 _OTHER_SCRIPTS = f"For other scripts than Latin, name a PP-OCR recogniser: --recogniser {ppocr.SUGGESTED}"
 
 
@@ -76,12 +78,16 @@ def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None
             texts[index] = Reading("", min(texts[index].confidence, 0.5))
     boxes = page.original_boxes(places)
     cells = [
-        Cell(text, *span, box, round(confidence, 3))
+        Cell(text, *span, box, confidence)
         for span, box, (text, confidence) in zip(grid.cells, boxes, texts, strict=True)
     ]
     if sum(bool(cell.text) for cell in cells) < 3:
         return None
-    table = trimmed(Table.from_cells(by_column_type(cells, grid.header_rows), grid.header_rows))
+    cells = [
+        replace(cell, confidence=round(min(cell.confidence or 0, certainty + _GRID_LEEWAY), 3))
+        for cell, certainty in zip(by_column_type(cells, grid.header_rows), grid.certainty, strict=True)
+    ]
+    table = trimmed(Table.from_cells(cells, grid.header_rows))
     if min(table.height, table.width) < 2:
         return None
     return table if table.header_rows else replace(table, header_rows=guess_header_rows(table))
