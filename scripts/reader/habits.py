@@ -1,5 +1,6 @@
 """Habits of real tables that the generator lacks, and that a reader must not trip over."""
 
+import itertools
 import random
 import re
 from dataclasses import replace
@@ -14,6 +15,8 @@ def with_habits(table: Table, look: Look, texts: Texts, rng: random.Random) -> t
     draft = _Draft(table, look, texts, rng)
     ruled = bool(look.row_rule and look.ruled_rows == "all")
     chances = {
+        draft.letters_and_digits: 0.04,
+        draft.full_width: 0.04,
         draft.foreign_words: 0.03,
         draft.spaced_punctuation: 0.06,
         draft.currency_apart: 0.05,
@@ -37,6 +40,21 @@ class _Draft:
         self.look, self.texts, self.rng = look, texts, rng
         self.cells, self.header_rows, self.width = list(table.cells()), table.header_rows, table.width
         self._keep_rows(rng.choice([6, 10, 14, 20, 28]))
+
+    def letters_and_digits(self) -> None:
+        """A worksheet's table looks much like a spreadsheet's labels, and is data."""
+        rng, self.width, self.header_rows = self.rng, self.rng.choice([2, 2, 2, 3, 4, 5]), 1
+        headings = rng.choice(["xyzwv", "ABCDE", "abcde", "tnkpq", "XYZWV", "nfxps"])
+        self.cells = [Cell(letter, 1, column) for column, letter in enumerate(headings[: self.width], 1)]
+        for row, column in itertools.product(range(2, rng.choice([3, 4, 5, 6, 9])), range(1, self.width + 1)):
+            self.cells.append(
+                Cell(str(rng.randint(rng.choice([0, 0, -9]), rng.choice([9, 20, 99]))), row, column)
+            )
+        self.look = replace(self.look, stretch=rng.uniform(1, 4.5), equal_columns=True)
+
+    def full_width(self) -> None:
+        self._keep_rows(10)
+        self.look = replace(self.look, stretch=self.rng.uniform(2, 4), max_width=120, scale=1)
 
     def foreign_words(self) -> None:
         words = self.texts.foreign[self.rng.choice(["zh_CN", "zh_CN", "ja_JP", "ko_KR", "ru_RU", "el_GR"])]

@@ -14,6 +14,7 @@ from gridsight.table import Cell
 _BREAK_IN_WORD = re.compile(r"(?<=\w-)\n|(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
 _VISIBLE = 30
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
+_O_AMONG_DIGITS = re.compile(r"\b\d+(?:O+\d+)+O*\b")
 _NUMBER = re.compile(r"[^\w|]*\d[\d\W]*")
 
 
@@ -34,16 +35,18 @@ def is_marked(grey: np.ndarray, box: np.ndarray, inset: float) -> bool:
 
 
 def by_column_type(cells: list[Cell], header_rows: int) -> list[Cell]:
-    """In a column of numbers, a doubtful O is 0 and a doubtful l or I is 1."""
+    """A doubtful O is 0 between digits or in a column of numbers, where a doubtful l or I is 1."""
     balance: dict[int, int] = defaultdict(int)
     for cell in cells:
         if cell.row > header_rows and any(map(str.isalnum, cell.text)):
             balance[cell.column] += 1 if _NUMBER.fullmatch(cell.text) else -2
 
     def settled(cell: Cell) -> Cell:
-        if cell.row <= header_rows or balance[cell.column] <= 0 or (cell.confidence or 0) >= SURE:
+        if (cell.confidence or 0) >= SURE:
             return cell
         digits = cell.text.translate(_AS_DIGITS)
-        return replace(cell, text=digits) if _NUMBER.fullmatch(digits) else cell
+        if cell.row > header_rows and balance[cell.column] > 0 and _NUMBER.fullmatch(digits):
+            return replace(cell, text=digits)
+        return replace(cell, text=_O_AMONG_DIGITS.sub(lambda found: found[0].replace("O", "0"), cell.text))
 
     return list(map(settled, cells))

@@ -1,15 +1,16 @@
 """From the segmenter's marks to rows, columns and merged cells, by plain geometry."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from gridsight.read.image.segmenter import Marks
+from gridsight.read.image.segmenter import TEXT_SIZE, Marks
 from gridsight.table import Box, Span
 
-_SPECK = 2
+_SPECK, _NARROWEST_GUTTER = 2, 3
 #: Training counts a missed merge double, so even odds lie above one half.
 _MERGED = 0.6
 #: A row with no text is kept only if it is marked this surely.
@@ -49,12 +50,13 @@ def build_grid(marks: Marks, extent: Box) -> Grid | None:
     written = marks.written & (marks.table > 0.5)
     rows = _tracks(marks.rows, top, bottom, written[:, left:right].any(axis=1))
     columns = _tracks(marks.columns, left, right, written[top:bottom].any(axis=0))
-    if not (rows and columns):
+    if not (rows and columns and len(rows.gutters)):
         return None
+    columns = _with_missed_splits(columns, rows, written[top:bottom], top)
     columns = _without_false_splits(columns, rows, written, marks)
     if not len(columns.gutters):
         return None
-    across = _joined(marks.across, rows.edges, columns.gutters)
+    across = _across(marks, written, rows, columns)
     down = _joined(marks.down.T, columns.edges, rows.gutters).T
     in_header = _means(marks.rows[2], rows.edges[:-1], rows.edges[1:]) > 0.5
     cells = _cells(across, down)
@@ -85,15 +87,38 @@ def _certainty(gutter: np.ndarray, tracks: Tracks) -> list[float]:
 
 def _tracks(profiles: np.ndarray, start: int, end: int, written: np.ndarray) -> Tracks | None:
     gutter, edge, _ = profiles
-    runs = np.flatnonzero(np.diff(gutter < 0.5, prepend=False, append=False)).reshape(-1, 2)
+    runs = _runs(gutter < 0.5)
     runs = runs[(start <= runs.mean(axis=1)) & (runs.mean(axis=1) <= end)]
     has_text = _means(written, *runs.T) > 0
     runs = runs[has_text | (_means(1 - gutter, *runs.T) > _SURELY_BLANK)]
-    if len(runs) < 2:
+    if not len(runs):
         return None
     gutters = runs.ravel()[1:-1].reshape(-1, 2)
     inner = [first + int(np.argmax(edge[first:last])) for first, last in gutters]
     return Tracks(np.array([min(start, runs[0, 0]), *inner, max(end, runs[-1, 1])]), gutters)
+
+
+def _with_missed_splits(columns: Tracks, rows: Tracks, written: np.ndarray, top: int) -> Tracks:
+    """A line is marked whole, so a gap that most rows share is a gutter, whatever a heading runs across."""
+    in_row = np.logical_or.reduceat(written, np.clip(rows.edges[:-1] - top, 0, len(written) - 1))
+    edges, gutters = columns.edges.tolist(), columns.gutters.tolist()
+    for left, right in pairwise(columns.edges):
+        own = in_row[:, left:right]
+        flanked = (
+            np.logical_or.accumulate(own, axis=1) & np.logical_or.accumulate(own[:, ::-1], axis=1)[:, ::-1]
+        )
+        parted, crossed = (flanked & ~own).sum(axis=0), own.sum(axis=0)
+        for start, end in (
+            _runs((parted >= max(3, own.any(axis=1).sum() / 2)) & (parted > 4 * crossed)) + left
+        ):
+            if end - start >= _NARROWEST_GUTTER:
+                edges.append((start + end) // 2)
+                gutters.append([start, end])
+    return Tracks(np.array(sorted(edges)), np.array(sorted(gutters), int).reshape(-1, 2))
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, marks: Marks) -> Tracks:
@@ -101,7 +126,7 @@ def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, ma
     sums = cv2.integral(written.view(np.uint8))[rows.edges]
     while len(columns.gutters):
         filled = np.diff(np.diff(sums[:, columns.edges], axis=0), axis=1) > _SPECK
-        apart = _joined(marks.across, rows.edges, columns.gutters) <= _MERGED
+        apart = _across(marks, written, rows, columns) <= _MERGED
         doubted = np.flatnonzero(~(filled[:, :-1] & filled[:, 1:] & apart).any(axis=0))
         if not len(doubted):
             break
@@ -113,6 +138,16 @@ def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, ma
 def _means(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     sums = np.concatenate([[0], np.cumsum(values)])
     return (sums[ends] - sums[starts]) / np.maximum(ends - starts, 1)
+
+
+def _across(marks: Marks, written: np.ndarray, rows: Tracks, columns: Tracks) -> np.ndarray:
+    """Cells are joined where the marks say so, and wherever a line of text bridges their wide gutter."""
+    joined = _joined(marks.across, rows.edges, columns.gutters)
+    for index, (start, end) in enumerate(columns.gutters):
+        if end - start > TEXT_SIZE / 2:
+            bridged = written[:, start:end].all(axis=1)
+            joined[_means(bridged, rows.edges[:-1], rows.edges[1:]) > 0, index] = 1
+    return joined
 
 
 def _joined(joins: np.ndarray, edges: np.ndarray, gutters: np.ndarray) -> np.ndarray:

@@ -11,8 +11,9 @@ from gridsight.read.image.segmenter import MARGIN, OVERVIEW_PIXELS, TEXT_SIZE, M
 from gridsight.table import Box
 
 # The font sizes, in its own pixels, at which an overview can be trusted, and the one to try otherwise.
-_SMALLEST, _LARGEST, _COMFORTABLE = 6, 24, 7.5
+_SMALLEST, _LARGEST, _COMFORTABLE = 6.3, 24, 8
 _MOST_ENLARGEMENT = 2.5
+_EAGERNESS = 1.5
 
 
 class CloseUp(NamedTuple):
@@ -44,8 +45,8 @@ def levelled(page: Page) -> tuple[Page, Marks]:
 
 
 def overview(grey: np.ndarray) -> Marks:
-    # A long screenshot has no smaller text than a short one, so its width sets a floor.
-    scale = min(max(math.sqrt(OVERVIEW_PIXELS / grey.size), 250 / min(grey.shape)), 1)
+    # A large or long screenshot has no smaller text than a small one.
+    scale = min(max(math.sqrt(OVERVIEW_PIXELS / grey.size), min(1100 / min(grey.shape), 0.5)), 1)
     marks = mark(grey, scale)
     size = marks.text_size()
     if scale < 1 and size * scale < _SMALLEST:
@@ -74,7 +75,12 @@ def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
             lefts, tops, rights, bottoms = zip(*(part.box for part in (new, *parts)), strict=True)
             new = _close_up(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size) or parts[0]
         found = [*(other for other in found if not any(other is part for part in parts)), new]
-    return found
+    if found or not marks.written.any():
+        return found
+    # Whoever brings an image expects a table in it, so one that barely looks the part will do.
+    ys, xs = np.nonzero(marks.written)
+    text = CloseUp(marks, (0, 0), Box(xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)).box
+    return list(filter(None, [_close_up(grey, text, marks.text_size(), _EAGERNESS)]))
 
 
 def _finds(marks: Marks, origin: tuple[int, int]) -> list[tuple[Box, float]]:
@@ -85,14 +91,14 @@ def _finds(marks: Marks, origin: tuple[int, int]) -> list[tuple[Box, float]]:
     ]
 
 
-def _close_up(grey: np.ndarray, seed: Box, size: float) -> CloseUp | None:
+def _close_up(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) -> CloseUp | None:
     """Looks again, up to four times, if the table runs out of the picture or its text was misjudged."""
     limits, outward = np.array([0, 0, *grey.shape[::-1]]), np.array([-1, -1, 1, 1])
     box = np.array(seed)
     for attempt in range(1, 6):
         crop = np.clip(box + outward * MARGIN * size, 0, np.tile(limits[2:], 2)).round().astype(int)
         left, top, right, bottom = crop.tolist()
-        marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT))
+        marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT), eagerness)
         views = [CloseUp(marks, (left, top), extent) for extent in _tables(marks)]
         if not (close_up := max(views, key=lambda view: _shared(seed, view.box), default=None)):
             return None

@@ -49,7 +49,8 @@ class Marks:
         return float(np.median(sizes)) * self.step[1] if sizes.size else 0
 
 
-def mark(grey: np.ndarray, scale: float) -> Marks:
+def mark(grey: np.ndarray, scale: float, eagerness: float = 0) -> Marks:
+    """`eagerness` is added to the log-odds of lying in a table."""
     scaled = resized(grey, scale)
     height, width = (-(-side // 16) * 16 for side in (scaled.shape[0] + 8, scaled.shape[1] + 8))
     band = max(_BAND_PIXELS // width // 16 * 16, 6 * _OVERLAP)
@@ -67,6 +68,7 @@ def mark(grey: np.ndarray, scale: float) -> Marks:
     all_maps, all_rows, all_columns = zip(*parts, strict=True)
     height, width = ((side + 1) // 2 for side in scaled.shape)
     text, size, *areas = np.concatenate(all_maps, axis=1)[:, :height, :width]
+    areas[0] += eagerness
     table, sideways, across, down = map(_probability, areas)
     return Marks(
         _probability(text),

@@ -34,6 +34,8 @@ def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> li
     usual = marks.text_size() / marks.step[1] or 1
     size[abs(size / usual - 1) < _SAME_SIZE] = usual
     owner = owners[y.round().astype(int), x.astype(int)]
+    # Only the tails of a line that the image's top cuts through are there, and they would read as noise.
+    owner[(y + 0.5 < size / 4) & (origin[1] == 0)] = -1
     left, right = stats[1:, 0], stats[1:, 0] + stats[1:, 2]
     left = left - np.clip(left - boxes[owner, 0] - SIDE * size, 0, _SLACK * size)
     right = right + np.clip(boxes[owner, 2] - right - SIDE * size, 0, _SLACK * size)
