@@ -21,7 +21,7 @@ class Drawn(NamedTuple):
 
 
 def draw(texts: Texts, rng: random.Random) -> Drawn:
-    size = rng.choice([10, 11, 12, 12, 13, 13, 14, 14, 15, 16, 16, 18, 20, 24, 24, 28, 28])
+    size = rng.choice([10, 11, 12, 12, 13, 13, 14, 14, 15, 16, 16, 18, 20, 24, 24, 24, 28, 28, 28, 32])
     kind = rng.random()
     if kind < 0.03:
         locale = rng.choice(list(FOREIGN_FONTS))
@@ -75,7 +75,7 @@ def _written(face: Face, size: int, text: str, rng: random.Random, shaped: bool 
         text = f"$ {text}"
     elif kind < 0.08 or not text:
         at_left = rng.random() < 0.5
-        x = left - size * rng.uniform(1.4, 1.9) if at_left else right + size * rng.uniform(0.3, 0.6)
+        x = left - size * rng.uniform(1.7, 2.2) if at_left else right + size * rng.uniform(0.3, 0.6)
         _icon(pen, x, baseline, size, rng)
         if not text:
             left, right = x, x + size
@@ -86,18 +86,18 @@ def _written(face: Face, size: int, text: str, rng: random.Random, shaped: bool 
 
 def _icon(pen: ImageDraw.ImageDraw, x: float, baseline: float, size: int, rng: random.Random) -> None:
     kind = rng.random()
-    if kind < 0.35:
+    if kind < 0.2:
         for part in range(3):
             a, b = part / 3, (part + 1) / 3
-            corners = (a, 0, b, 1) if kind < 0.15 else (0, a, 1, b)
+            corners = (a, 0, b, 1) if kind < 0.1 else (0, a, 1, b)
             xs = [x + size * c for c in corners[::2]]
             ys = [baseline - size * 0.75 * (1 - c) for c in corners[1::2]]
             pen.rectangle((xs[0], ys[0], xs[1], ys[1]), rng.randint(10, 255))
-    elif kind < 0.65:
+    elif kind < 0.4:
         font = faces("DejaVu Sans")[0].at(size)
         pen.text((x, baseline), rng.choice("▲▼▴▾⇅↕◆●○■□☐⚑⋮☰"), rng.randint(90, 255), font, "ls")
     else:
-        font = faces("FontAwesome")[0].at(round(size * rng.uniform(0.9, 1.35)))
+        font = faces("FontAwesome")[0].at(round(size * rng.uniform(0.9, 1.7)))
         pen.text((x, baseline), rng.choice(ICONS), rng.randint(90, 255), font, "ls")
 
 
@@ -113,8 +113,8 @@ def crop(drawn: Drawn, rng: random.Random) -> np.ndarray:
     grey = cv2.addWeighted(coverage, (pen - paper) / 255, coverage, 0, paper)
     if rng.random() < 0.15:
         _other_fill(grey, line, rng)
-    if line.size >= 18 and rng.random() < 0.6:
-        scale = rng.choice([rng.uniform(6.5, 9), rng.uniform(8, 15)]) / line.size
+    if line.size >= 18 and rng.random() < 0.75:
+        scale = rng.choice([rng.uniform(6.5, 9), rng.uniform(7, 10), rng.uniform(8, 15)]) / line.size
         method = rng.choice([cv2.INTER_AREA] * 3 + [cv2.INTER_LINEAR] * (scale > 0.45))
         grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method)
         line = Line(*(value * scale for value in line))

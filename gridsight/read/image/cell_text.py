@@ -5,14 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from gridsight.read.image.recogniser import SURE, Reading
 from gridsight.table import Cell
 
 # A line may break after a hyphen, or anywhere in Chinese and Japanese, with no space there.
 _BREAK_IN_WORD = re.compile(r"(?<=\w-)\n|(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
-_VISIBLE = 30
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
 _O_AMONG_DIGITS = re.compile(r"\b\d+(?:O+\d+)+O*\b")
 _NUMBER = re.compile(r"[^\w|]*\d[\d\W]*")
@@ -21,17 +18,6 @@ _NUMBER = re.compile(r"[^\w|]*\d[\d\W]*")
 def joined(readings: Sequence[Reading]) -> Reading:
     text = _BREAK_IN_WORD.sub("", "\n".join(reading.text for reading in readings if reading.text))
     return Reading(text.replace("\n", " "), min((reading.confidence for reading in readings), default=1))
-
-
-def is_marked(grey: np.ndarray, box: np.ndarray, inset: float) -> bool:
-    """Whether a cell shows anything but fills and rules. If it read as empty, that may be wrong."""
-    left, top, right, bottom = (box + inset * np.array([2, 2, -2, -2])).round().astype(int)
-    pixels = grey[top:bottom, left:right].astype(np.int16)
-    if not pixels.size or np.ptp(pixels) < _VISIBLE:
-        return False
-    marks = pixels - np.median(pixels, axis=0)
-    marks -= np.median(marks, axis=1, keepdims=True)
-    return bool(np.count_nonzero(abs(marks) > _VISIBLE) > 2 * inset**2)
 
 
 def by_column_type(cells: list[Cell], header_rows: int) -> list[Cell]:

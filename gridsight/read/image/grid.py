@@ -11,6 +11,7 @@ from gridsight.read.image.segmenter import TEXT_SIZE, Marks
 from gridsight.table import Box, Span
 
 _SPECK, _NARROWEST_GUTTER = 2, 3
+_HINT = 0.1
 #: Training counts a missed merge double, so even odds lie above one half.
 _MERGED = 0.6
 #: A row with no text is kept only if it is marked this surely.
@@ -52,7 +53,11 @@ def build_grid(marks: Marks, extent: Box) -> Grid | None:
     columns = _tracks(marks.columns, left, right, written[top:bottom].any(axis=0))
     if not (rows and columns and len(rows.gutters)):
         return None
-    columns = _with_missed_splits(columns, rows, written[top:bottom], top)
+    # A line is marked whole, so a gap that most rows share is a gutter, whatever a heading runs across.
+    columns = _split(columns, _shared_gaps(columns, rows, written, 0.5), _NARROWEST_GUTTER)
+    # A gap that all columns share may be wrapped text, so it takes some sign of a gutter too.
+    hinted = (marks.rows[0] > _HINT) & (marks.rows[2] < 0.5)
+    rows = _split(rows, _shared_gaps(rows, columns, written.T, 1) & hinted, 1)
     columns = _without_false_splits(columns, rows, written, marks)
     if not len(columns.gutters):
         return None
@@ -98,23 +103,25 @@ def _tracks(profiles: np.ndarray, start: int, end: int, written: np.ndarray) -> 
     return Tracks(np.array([min(start, runs[0, 0]), *inner, max(end, runs[-1, 1])]), gutters)
 
 
-def _with_missed_splits(columns: Tracks, rows: Tracks, written: np.ndarray, top: int) -> Tracks:
-    """A line is marked whole, so a gap that most rows share is a gutter, whatever a heading runs across."""
-    in_row = np.logical_or.reduceat(written, np.clip(rows.edges[:-1] - top, 0, len(written) - 1))
-    edges, gutters = columns.edges.tolist(), columns.gutters.tolist()
-    for left, right in pairwise(columns.edges):
-        own = in_row[:, left:right]
-        flanked = (
-            np.logical_or.accumulate(own, axis=1) & np.logical_or.accumulate(own[:, ::-1], axis=1)[:, ::-1]
-        )
-        parted, crossed = (flanked & ~own).sum(axis=0), own.sum(axis=0)
-        for start, end in (
-            _runs((parted >= max(3, own.any(axis=1).sum() / 2)) & (parted > 4 * crossed)) + left
-        ):
-            if end - start >= _NARROWEST_GUTTER:
-                edges.append((start + end) // 2)
-                gutters.append([start, end])
-    return Tracks(np.array(sorted(edges)), np.array(sorted(gutters), int).reshape(-1, 2))
+def _shared_gaps(tracks: Tracks, crossing: Tracks, written: np.ndarray, share: float) -> np.ndarray:
+    """The places inside columns where at least this share of the rows has text on both sides and none at it.
+
+    For rows, swap the two and transpose `written`.
+    """
+    in_row = np.diff(cv2.integral(np.ascontiguousarray(written).view(np.uint8))[crossing.edges], axis=0)
+    in_row, gaps = np.diff(in_row, axis=1) > 0, np.zeros(written.shape[1], bool)
+    for start, end in pairwise(tracks.edges):
+        own = in_row[:, start:end]
+        flanked = np.maximum.accumulate(own, axis=1) & np.maximum.accumulate(own[:, ::-1], axis=1)[:, ::-1]
+        parted = (flanked & ~own).sum(axis=0)
+        gaps[start:end] = (parted >= max(3, own.any(axis=1).sum() * share)) & (parted > 4 * own.sum(axis=0))
+    return gaps
+
+
+def _split(tracks: Tracks, gaps: np.ndarray, narrowest: int) -> Tracks:
+    new = np.array([gap for gap in _runs(gaps) if gap[1] - gap[0] >= narrowest], int).reshape(-1, 2)
+    gutters = np.vstack([tracks.gutters, new])
+    return Tracks(np.sort([*tracks.edges, *new.sum(axis=1) // 2]), gutters[np.argsort(gutters[:, 0])])
 
 
 def _runs(flags: np.ndarray) -> np.ndarray:
@@ -123,16 +130,19 @@ def _runs(flags: np.ndarray) -> np.ndarray:
 
 def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, marks: Marks) -> Tracks:
     """Neighbours that never both have text of their own in a row are one column, unevenly aligned."""
-    sums = cv2.integral(written.view(np.uint8))[rows.edges]
     while len(columns.gutters):
-        filled = np.diff(np.diff(sums[:, columns.edges], axis=0), axis=1) > _SPECK
-        apart = _across(marks, written, rows, columns) <= _MERGED
-        doubted = np.flatnonzero(~(filled[:, :-1] & filled[:, 1:] & apart).any(axis=0))
-        if not len(doubted):
+        filled, apart = _filled(written, rows, columns), _across(marks, written, rows, columns) <= _MERGED
+        kept = (filled[:, :-1] & filled[:, 1:] & apart).any(axis=0)
+        if not len(doubted := np.flatnonzero(~kept)):
             break
         weakest = doubted[np.argmin(marks.columns[1, columns.edges[doubted + 1]])]
         columns = Tracks(np.delete(columns.edges, weakest + 1), np.delete(columns.gutters, weakest, axis=0))
     return columns
+
+
+def _filled(written: np.ndarray, rows: Tracks, columns: Tracks) -> np.ndarray:
+    sums = cv2.integral(written.view(np.uint8))[np.ix_(rows.edges, columns.edges)]
+    return np.diff(np.diff(sums, axis=0), axis=1) > _SPECK
 
 
 def _means(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridsight.errors import InputError, NoTableError
 from gridsight.read.image import ppocr
-from gridsight.read.image.cell_text import by_column_type, is_marked, joined
+from gridsight.read.image.cell_text import by_column_type, joined
 from gridsight.read.image.grid import build_grid
 from gridsight.read.image.lines import UNKNOWN, Line
 from gridsight.read.image.locate import CloseUp, close_ups, levelled, overview
@@ -19,7 +19,7 @@ from gridsight.read.image.pixels import open_image
 from gridsight.read.image.recogniser import Reading, read_lines
 from gridsight.read.image.segmenter import Marks
 from gridsight.read.image.trimming import trimmed
-from gridsight.read.image.writing import lines_by_box
+from gridsight.read.image.writing import lines_by_box, overlooked_line
 from gridsight.table import Cell, Document, Table
 from gridsight.table.values.headers import guess_header_rows
 
@@ -69,18 +69,17 @@ def _read_page(page: Page, marks: Marks, read: LineReader) -> Document:
 def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None:
     if not (grid := build_grid(close_up.marks, close_up.extent)):
         return None
-    lines = lines_by_box(close_up.marks, grid.boxes(), close_up.origin)
-    readings = iter(read(page.grey, [line for own in lines for line in own]))
-    texts = [joined([next(readings) for _ in own]) for own in lines]
-    places = close_up.on_page(grid.boxes())
-    for index, place in enumerate(places):
-        if not texts[index].text and is_marked(page.grey, place, close_up.marks.step[0]):
-            texts[index] = Reading("", min(texts[index].confidence, 0.5))
-    boxes = page.original_boxes(places)
-    cells = [
-        Cell(text, *span, box, confidence)
-        for span, box, (text, confidence) in zip(grid.cells, boxes, texts, strict=True)
+    places, size = close_up.on_page(grid.boxes()), close_up.marks.text_size()
+    marked = lines_by_box(close_up.marks, grid.boxes(), close_up.origin)
+    lines = [
+        own or overlooked_line(page.grey, place, size) for own, place in zip(marked, places, strict=True)
     ]
+    readings = iter(read(page.grey, [line for own in lines for line in own]))
+    cells = []
+    for span, box, own in zip(grid.cells, page.original_boxes(places), lines, strict=True):
+        text, confidence = joined([next(readings) for _ in own])
+        # Marks that read as nothing may be an icon, or a value too smudged to see.
+        cells.append(Cell(text, *span, box, confidence if text or not own else min(confidence, 0.5)))
     if sum(bool(cell.text) for cell in cells) < 3:
         return None
     cells = [

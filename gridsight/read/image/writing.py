@@ -7,6 +7,8 @@ from gridsight.read.image.lines import SIDE, Line
 from gridsight.read.image.segmenter import Marks
 
 _FAINTEST = 0.15
+#: In grey levels.
+_VISIBLE = 30
 #: Sizes this close to the usual one are noise around it.
 _SAME_SIZE = 0.12
 #: Pieces of one line that lie further apart than this many font sizes are read one by one.
@@ -46,6 +48,19 @@ def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> li
         if index >= 0 and amount > 1:
             pieces[index].append(Line(*line))
     return [_in_order(lines) if len(lines) > 1 else lines for lines in pieces]
+
+
+def overlooked_line(grey: np.ndarray, box: np.ndarray, size: float) -> list[Line]:
+    """Whatever a cell with no marked text shows, other than fills and rules."""
+    left, top, right, bottom = (box + size / 3 * np.array([1, 1, -1, -1])).round().astype(int)
+    pixels = grey[top:bottom, left:right].astype(np.int16)
+    if not pixels.size or np.ptp(pixels) < _VISIBLE:
+        return []
+    marks = pixels - np.median(pixels, axis=0)
+    ys, xs = np.nonzero(abs(marks - np.median(marks, axis=1, keepdims=True)) > _VISIBLE)
+    if len(xs) < size**2 / 20:
+        return []
+    return [Line(left + xs.min(), left + xs.max() + 1, top + ys.mean() + size / 3, size)]
 
 
 def _in_order(pieces: list[Line]) -> list[Line]:
