@@ -149,6 +149,41 @@ def test_real_headings_that_are_letters_are_kept(photograph, read):
     assert only_rows(read(photograph(seats))) == seats
 
 
+def test_tables_side_by_side_are_both_read(photograph, read):
+    html = (
+        f"<div style='display:flex;gap:70px;align-items:start'>{table_html(STOCK)}{table_html(TOWNS)}</div>"
+    )
+
+    assert [table.rows() for table in read(photograph(html)).tables] == [STOCK, TOWNS]
+
+
+def test_paragraph_beside_a_table_is_not_its_column(photograph, read):
+    html = f"<div style='display:flex;gap:24px;align-items:start'><div>{PROSE * 2}</div>"
+    html += table_html(STAFF)
+
+    assert only_rows(read(photograph(html))) == STAFF
+
+
+def test_long_heading_over_two_columns_does_not_fuse_them(photograph, read):
+    rows = [
+        ["Depot", "Road", "Rail"],
+        *([name, f"{n * 7}.5", f"{n * 3}.1"] for n, (name, _) in enumerate(STAFF, 1)),
+    ]
+    above = "<tr><th><th colspan=2>Share of all deliveries made<br>between March and November"
+
+    [table] = read(photograph(table_html(rows).replace("<table>", f"<table>{above}"), LOOKS["dark"])).tables
+
+    assert table.rows()[1:] == rows
+
+
+def test_worksheet_table_of_single_letters_and_digits_is_found(photograph, read):
+    points = [["x", "y"], ["3", "12"], ["5", "7"], ["8", "2"]]
+
+    rows = only_rows(read(photograph(points, RULED + "td,th{width:70px;text-align:center}")))
+
+    assert [[text.lower() for text in row] for row in rows] == points
+
+
 def test_very_long_screenshot_loses_no_row(photograph, read):
     rng = random.Random(0)
     rows = [["Order", "Depot", "Amount"]]

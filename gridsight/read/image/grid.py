@@ -58,6 +58,7 @@ def build_grid(marks: Marks, extent: Box) -> Grid | None:
     # A gap that all columns share may be wrapped text, so it takes some sign of a gutter too.
     hinted = (marks.rows[0] > _HINT) & (marks.rows[2] < 0.5)
     rows = _split(rows, _shared_gaps(rows, columns, written.T, 1) & hinted, 1)
+    columns = _without_prose(columns, marks.written[top:bottom])
     columns = _without_false_splits(columns, rows, written, marks)
     if not len(columns.gutters):
         return None
@@ -126,6 +127,19 @@ def _split(tracks: Tracks, gaps: np.ndarray, narrowest: int) -> Tracks:
 
 def _runs(flags: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _without_prose(columns: Tracks, written: np.ndarray) -> Tracks:
+    """An outer column whose lines run on past the table's edge is the end of a paragraph beside it."""
+
+    def crossed(edge: int) -> bool:
+        return (
+            len(columns.gutters) > 1
+            and len(_runs(written[:, max(edge - 3, 0) : edge + 3].sum(axis=1) == 6)) > 2
+        )
+
+    first, last = int(crossed(columns.edges[0])), len(columns.gutters) - crossed(columns.edges[-1])
+    return Tracks(columns.edges[first : last + 2], columns.gutters[first:last])
 
 
 def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, marks: Marks) -> Tracks:

@@ -1,6 +1,7 @@
 """Finding the tables of an image: an overview of all of it, then a close-up of each one."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ from gridsight.table import Box
 _SMALLEST, _LARGEST, _COMFORTABLE = 6.3, 24, 8
 _MOST_ENLARGEMENT = 2.5
 _EAGERNESS = 1.5
+_OUTWARD = np.array([-1, -1, 1, 1])
 
 
 class CloseUp(NamedTuple):
@@ -55,26 +57,19 @@ def overview(grey: np.ndarray) -> Marks:
 
 
 def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
-    """One for each table. A close-up may show that a find is several tables, or part of another."""
-    waiting = _finds(marks, (0, 0))
+    """One for each table. What each covers is struck from the overview, where neighbours run together."""
+    remaining = replace(marks, table=marks.table.copy())
     found: list[CloseUp] = []
-    for _ in range(3 * len(waiting)):
-        if not waiting:
-            break
-        box, size = waiting.pop(0)
-        if any(_shared(box, other.box) > 0.6 for other in found) or not (new := _close_up(grey, box, size)):
-            continue
-        waiting += [
-            (other, size)
-            for other, _ in _finds(new.marks, new.origin)
-            if other != new.box and _shared(other, box) > 0.6
-        ]
-        if parts := [
-            other for other in found if max(_shared(new.box, other.box), _shared(other.box, new.box)) > 0.2
-        ]:
-            lefts, tops, rights, bottoms = zip(*(part.box for part in (new, *parts)), strict=True)
-            new = _close_up(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size) or parts[0]
-        found = [*(other for other in found if not any(other is part for part in parts)), new]
+    while regions := _tables(remaining):
+        region = regions[0]
+        seed, size = CloseUp(marks, (0, 0), region).box, marks.text_size(_slices(region))
+        before = np.count_nonzero(remaining.table)
+        if new := _close_up(grey, seed, size):
+            covered = (np.array(new.box) + _OUTWARD * size).clip(0) / (marks.step * 2)
+            remaining.table[_slices(Box(*covered.round().astype(int)))] = 0
+            found = _with(grey, found, new, size)
+        if not new or _shared(seed, new.box) < 0.2 or np.count_nonzero(remaining.table) == before:
+            remaining.table[_slices(region)] = 0
     if found or not marks.written.any():
         return found
     # Whoever brings an image expects a table in it, so one that barely looks the part will do.
@@ -83,20 +78,32 @@ def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
     return list(filter(None, [_close_up(grey, text, marks.text_size(), _EAGERNESS)]))
 
 
-def _finds(marks: Marks, origin: tuple[int, int]) -> list[tuple[Box, float]]:
-    """Where on the page each marked table lies, and its font size."""
-    return [
-        (CloseUp(marks, origin, box).box, marks.text_size(np.s_[box.top : box.bottom, box.left : box.right]))
-        for box in _tables(marks)
-    ]
+def _with(grey: np.ndarray, found: list[CloseUp], new: CloseUp, size: float) -> list[CloseUp]:
+    """Finds that overlap are parts of one table, and are looked at again together."""
+    if any(_shared(new.box, other.box) > 0.7 for other in found):
+        return found
+    apart, parts = [], [new]
+    for other in found:
+        (parts if max(_shared(new.box, other.box), _shared(other.box, new.box)) > 0.2 else apart).append(
+            other
+        )
+    if len(parts) == 1:
+        return [*found, new]
+    lefts, tops, rights, bottoms = zip(*(part.box for part in parts), strict=True)
+    whole = _close_up(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size)
+    return [*apart, whole] if whole else found
+
+
+def _slices(box: Box) -> tuple[slice, slice]:
+    return np.s_[box.top : box.bottom, box.left : box.right]
 
 
 def _close_up(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) -> CloseUp | None:
     """Looks again, up to four times, if the table runs out of the picture or its text was misjudged."""
-    limits, outward = np.array([0, 0, *grey.shape[::-1]]), np.array([-1, -1, 1, 1])
+    limits = np.array([0, 0, *grey.shape[::-1]])
     box = np.array(seed)
     for attempt in range(1, 6):
-        crop = np.clip(box + outward * MARGIN * size, 0, np.tile(limits[2:], 2)).round().astype(int)
+        crop = np.clip(box + _OUTWARD * MARGIN * size, 0, np.tile(limits[2:], 2)).round().astype(int)
         left, top, right, bottom = crop.tolist()
         marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT), eagerness)
         views = [CloseUp(marks, (left, top), extent) for extent in _tables(marks)]
@@ -107,7 +114,7 @@ def _close_up(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) ->
         fits = 0.8 < measured / size < 1.25 and _shared(Box(*crop), close_up.box) > 0.4
         if not cut_off.any() and (fits or attempt > 1):
             break
-        box, size = box + outward * cut_off * 3 * attempt**2 * size, measured
+        box, size = box + _OUTWARD * cut_off * 3 * attempt**2 * size, measured
     return close_up
 
 
@@ -117,7 +124,7 @@ def _tables(marks: Marks) -> list[Box]:
     return [
         box
         for box in boxes
-        if (size := marks.text_size(np.s_[box.top : box.bottom, box.left : box.right]))
+        if (size := marks.text_size(_slices(box)))
         and min(box.right - box.left, box.bottom - box.top) * marks.step[1] > 1.5 * size
     ]
 

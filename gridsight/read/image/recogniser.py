@@ -18,6 +18,7 @@ SURE = 0.9
 # How much larger and wider each further look makes the text.
 _FURTHER_LOOKS = ((1.1, 1.0), (1.0, 1.2), (0.92, 1.1))
 _STRIP_WIDTH = 3000
+_WIDE = frozenset("$€£¥%#&@023456789ABCDEFGHKLMNOPQRSTUVWXYZabdeghkmnopquw")
 # Between two unknown glyphs, letters that look Latin are not.
 _FOREIGN = re.compile(rf"[^\W\d]*{UNKNOWN}(?:(?:[^\W\d]| )*{UNKNOWN})+[^\W\d]*")
 
@@ -67,7 +68,13 @@ def _best_path(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[np.ndarray,
     shown = (own > frames[:, 0]) | ((own >= beside) & (whole > 0.5))
     chances = np.where(shown, whole, np.where(beside > own, 1, 1 - own))
     chances[classes == alphabet.index(" ") + 1] = 1
-    return classes * shown, chances
+    classes *= shown
+    # Two wide characters cannot stand within three frames: that is one, seen twice.
+    a, b, c, d, e = (np.roll(classes, -shift) for shift in range(-2, 3))
+    for step in np.flatnonzero((b > 0) & (b == d) & (c == 0) & (a != b) & (e != b)):
+        if alphabet[b[step] - 1] in _WIDE:
+            classes[step] = b[step]
+    return classes, chances
 
 
 def _enlarged(grey: np.ndarray, line: Line, zoom: float, stretch: float) -> np.ndarray:
