@@ -82,7 +82,8 @@ def _with(grey: np.ndarray, found: list[CloseUp], new: CloseUp, size: float) -> 
     """Finds that overlap are parts of one table, and are looked at again together."""
     if any(_shared(new.box, other.box) > 0.7 for other in found):
         return found
-    apart, parts = [], [new]
+    apart: list[CloseUp] = []
+    parts = [new]
     for other in found:
         (parts if max(_shared(new.box, other.box), _shared(other.box, new.box)) > 0.2 else apart).append(
             other

@@ -43,6 +43,10 @@ class Marks:
     def written(self) -> np.ndarray:
         return self.text > 0.5
 
+    @cached_property
+    def written_in_table(self) -> np.ndarray:
+        return self.written & (self.table > 0.5)
+
     def text_size(self, region: tuple[slice, slice] = np.s_[:, :]) -> float:
         """The usual font size in pixels of the original, or 0 if there is no text."""
         sizes = self.size[region][self.written[region]]
