@@ -1,4 +1,4 @@
-"""Real Chromium screenshots of hand-written pages, which share no code with `gridsight render`."""
+"""Real Chromium screenshots of plain HTML pages, which share no code with `gridsight render`."""
 
 import io
 import shutil
