@@ -48,15 +48,17 @@ class Decoder:
         return logits
 
     def save(self, file: BinaryIO) -> None:
+        """With blank room after the tokens, so that `restore` can use the file as it is."""
+        room = (0, 0), (0, 0), (0, _SPARE_CAPACITY), (0, 0)
         for buffer in self._buffers:
-            np.save(file, np.ascontiguousarray(buffer[:, :, : len(self._tokens)]))
+            file.write(np.pad(buffer[:, :, : len(self._tokens)], room).data)
 
     def restore(self, file: BinaryIO, tokens: Sequence[int]) -> None:
         """Take up the cache that was saved after these tokens."""
-        self._tokens = []
-        self._reserve(len(tokens))
-        for buffer in self._buffers:
-            buffer[:, :, : len(tokens)] = np.load(file)
+        _, heads, _, head_size = self._buffers[0].shape
+        shape = len(self._buffers), 1, heads, len(tokens) + _SPARE_CAPACITY, head_size
+        # Mapped copy-on-write: nothing is copied now, and what later tokens write never reaches the file.
+        self._buffers = list(np.memmap(file, np.float32, "c", shape=shape))
         self._tokens = list(tokens)
 
     def _reserve(self, length: int) -> None:

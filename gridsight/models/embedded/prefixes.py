@@ -18,7 +18,7 @@ def prepare(decoder: Decoder, model_key: str, tokens: Sequence[int]) -> None:
         return
     path = cache_folder() / "prefixes" / digest(model_key, tokens)
     # A missing, damaged or unwritable file costs time and nothing else.
-    with suppress(OSError, ValueError, EOFError), path.open("rb") as file:
+    with suppress(OSError, ValueError), path.open("rb") as file:
         decoder.restore(file, tokens)
         path.touch()
     if not decoder.holds(tokens):
