@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
+from importlib.util import find_spec
+
 
 class GridsightError(Exception):
     """Shown to users as its message alone, never as a traceback."""
@@ -19,3 +21,8 @@ class ModelError(GridsightError):
 
 class SetupError(GridsightError):
     """This machine lacks something that the job needs."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise SetupError(f"This needs {', '.join(missing)}. Run: pip install 'gridsight[{extra}]'")

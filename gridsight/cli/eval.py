@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gridsight.cli.options import Command, model_options, option, recogniser_option
-from gridsight.errors import InputError, SetupError
+from gridsight.errors import InputError, require_extra
 
 if TYPE_CHECKING:
     from gridsight.eval.report import Report
@@ -53,8 +52,7 @@ _true_table = option("--true-table", is_flag=True, help="Give the true table in 
 @click.group("eval")
 def evaluate() -> None:
     """Score a model on a benchmark. Run the same command again to resume."""
-    if not all(map(find_spec, ("rapidfuzz", "rouge_score", "sacrebleu"))):
-        raise SetupError("Evaluation needs more libraries. Run: pip install 'gridsight[eval]'")
+    require_extra("eval", "rapidfuzz", "rouge_score", "sacrebleu")
 
 
 @evaluate.command()

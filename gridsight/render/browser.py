@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gridsight.errors import SetupError
+from gridsight.errors import SetupError, require_extra
 
 _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _FLAGS = [
@@ -62,10 +62,8 @@ class Page:
 @contextmanager
 def open_page(browser: str | None = None) -> Iterator[Page]:
     """`browser` is a path or a command; without it, Chromium on PATH, and then Playwright's own."""
-    try:
-        from playwright.sync_api import Error, sync_playwright
-    except ImportError as error:
-        raise SetupError("Rendering needs Playwright. Run: pip install 'gridsight[render]'") from error
+    require_extra("render", "playwright")
+    from playwright.sync_api import Error, sync_playwright
 
     path = next(filter(None, map(shutil.which, [browser] if browser else _NAMES)), None)
     if browser and not path:

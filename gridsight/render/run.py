@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gridsight.batch import WHOLE, Item, Shard, Summary, can_resume, run_batch
-from gridsight.errors import InputError
+from gridsight.errors import InputError, require_extra
 from gridsight.machine import available_cpus
 from gridsight.render.camera import TABLES_A_PAGE
 from gridsight.render.review import Review, review
@@ -36,6 +36,7 @@ def render_folder(
     browser: str | None = None,
 ) -> Rendered:
     """Workers are spawned processes, so a script must call this under `if __name__ == "__main__"`."""
+    require_extra("render", "playwright", "faker")
     output = folder / "examples.jsonl"
     taken = [part for part in (folder / "images", folder / "truth") if any(part.glob("*"))]
     if taken and not can_resume(output):

@@ -1,4 +1,3 @@
-import io
 import json
 from unittest import mock
 
@@ -106,15 +105,19 @@ def test_rotary_settings_written_by_transformers_4_are_understood(tmp_path):
 
 
 def test_a_restored_cache_gives_the_same_logits(tmp_path):
-    decoder, file = converted(tiny_models.text_model(tmp_path)), io.BytesIO()
+    decoder, file = converted(tiny_models.text_model(tmp_path)), tmp_path / "cache"
     decoder.logits_after(TOKENS[:40])
-    decoder.save(file)
+    with file.open("wb") as target:
+        decoder.save(target)
+    saved = file.read_bytes()
     expected = decoder.logits_after(TOKENS[:50])
     decoder.logits_after(TOKENS[100:200])
 
-    decoder.restore(io.BytesIO(file.getvalue()), TOKENS[:40])
+    with file.open("rb") as source:
+        decoder.restore(source, TOKENS[:40])
 
     assert np.array_equal(decoder.logits_after(TOKENS[:50]), expected)
+    assert file.read_bytes() == saved
 
 
 def test_the_default_model_is_one_that_the_converter_knows():

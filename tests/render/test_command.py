@@ -197,3 +197,12 @@ def test_a_mistake_gets_one_line(tmp_path, monkeypatch, arguments, message):
 
 def test_help_names_every_look_and_wear():
     assert all(name in render("--help").output for name in LOOKS + WEAR)
+
+
+def test_a_missing_extra_is_named_before_anything_is_drawn(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "faker", None)
+
+    result = CliRunner().invoke(main, ["render", "--generate", "2", "-o", str(tmp_path / "out")])
+
+    assert (result.exit_code, list(tmp_path.iterdir())) == (1, [])
+    assert "gridsight[render]" in result.stderr
