@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from collections import Counter
 
 import pytest
@@ -98,7 +99,7 @@ def test_someone_elses_predictions_are_never_overwritten(evaluate, write_lines):
 
 
 def test_missing_library_names_the_extra(evaluate, monkeypatch):
-    monkeypatch.setattr("gridsight.cli.eval.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "sacrebleu", None)
 
     assert "gridsight[eval]" in evaluate("questions", "q.jsonl").stderr
 
