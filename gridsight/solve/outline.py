@@ -40,6 +40,8 @@ def outline(question: str, table: Table, links: Links) -> list[Column]:
         filled = [text for text in sample if re.search(r"\w", text)]
         quantities = sum(bool(_QUANTITY.match(text)) for text in filled)
         mentioned = [text for text in mentions if len(text) <= _LONGEST_VALUE]
+        # Beside another row's name, "total" asks for a sum and does not name the Total row.
+        mentioned = [text for text in mentioned if text.casefold() not in ("total", "average")] or mentioned
         values = dict.fromkeys(text for text in [*mentioned, *filled] if len(text) <= _LONGEST_VALUE)
         counts = dict(Counter(filled)) | mentions
         groups = frozenset(text for text, count in counts.items() if count > 1)

@@ -425,3 +425,13 @@ def test_small_model_gets_the_numbers_of_a_question_as_the_table_means_them(scri
 
     assert f"over {meant}?" in model.requests[0].messages[-1].text
     assert meant in model.requests[0].grammar.replace("\\", "")
+
+
+def test_total_of_a_named_group_does_not_make_a_small_model_use_the_total_row(scripted):
+    rows = [["Region", "Units"], ["North", "1"], ["North", "2"], ["South", "4"], ["Total", "7"]]
+    model = scripted('total("Units", rows_named("North"))', is_small=True)
+
+    answer = solve(Problem("Total units in the North?", [Document((Table.from_rows(rows),))]), model)
+
+    assert answer.answer == ["3"]
+    assert "Region: North | South" in model.requests[0].messages[-1].text
