@@ -30,8 +30,8 @@ def find_tracks(marks: Marks, extent: Box) -> tuple[Tracks, Tracks] | None:
     """The rows and the columns, or None unless there are two of each."""
     left, top, right, bottom = extent
     written = marks.written_in_table
-    rows = _tracks(marks.rows, top, bottom, written[:, left:right].any(axis=1))
-    columns = _tracks(marks.columns, left, right, written[top:bottom].any(axis=0))
+    rows = _tracks(marks.rows, top, bottom, np.asarray(written[:, left:right].any(axis=1)))
+    columns = _tracks(marks.columns, left, right, np.asarray(written[top:bottom].any(axis=0)))
     if not (rows and columns and len(rows.gutters)):
         return None
     # A line is marked whole, so a gap that most rows share is a gutter, whatever a heading runs across.
