@@ -1,12 +1,12 @@
 """The text just above and below each table: its title and its notes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from gridsight.read.image.cell_text import joined
 from gridsight.read.image.lines import ASCENT, DESCENT, UNKNOWN, Line
-from gridsight.read.image.recogniser import Reading
+from gridsight.read.image.recogniser import LineReader
 from gridsight.read.image.segmenter import TEXT_SIZE, Marks, mark
 from gridsight.read.image.writing import lines_by_box
 from gridsight.table import Box
@@ -20,7 +20,7 @@ def nearby_text(
     grey: np.ndarray,
     overview: Marks,
     tables: Sequence[Box],
-    read: Callable[[np.ndarray, Sequence[Line]], list[Reading]],
+    read: LineReader,
 ) -> tuple[list[str], str]:
     """Each table's title, and all other text near the tables."""
     size, titles, others = overview.text_size(), [], []

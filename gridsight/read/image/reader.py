@@ -1,6 +1,5 @@
 """An image becomes a `Document`: level it, find its tables, build their grids and read their cells."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,19 +10,17 @@ from gridsight.errors import InputError, NoTableError
 from gridsight.read.image import ppocr
 from gridsight.read.image.cell_text import by_column_type, joined
 from gridsight.read.image.grid import build_grid
-from gridsight.read.image.lines import UNKNOWN, Line
+from gridsight.read.image.lines import UNKNOWN
 from gridsight.read.image.locate import CloseUp, close_ups, levelled, overview
 from gridsight.read.image.nearby import nearby_text
 from gridsight.read.image.page import Page
 from gridsight.read.image.pixels import open_image
-from gridsight.read.image.recogniser import Reading, read_lines
+from gridsight.read.image.recogniser import LineReader, read_lines
 from gridsight.read.image.segmenter import Marks
 from gridsight.read.image.trimming import trimmed
 from gridsight.read.image.writing import lines_by_box, overlooked_line
 from gridsight.table import Cell, Document, Table
 from gridsight.table.values.headers import guess_header_rows
-
-LineReader = Callable[[np.ndarray, Sequence[Line]], list[Reading]]
 
 #: Under this legibility the image may be upside down, and under the next nothing can be made of it.
 _UPRIGHT, _READABLE = 0.8, 0.25
@@ -38,16 +35,19 @@ def read_image(path: Path | str, recogniser: str | None = None) -> Document:
     read = partial(ppocr.read_lines, ppocr.load(recogniser)) if recogniser else read_lines
     page, marks = levelled(Page(np.asarray(open_image(path).convert("L"))))
     document = _read_page(page, marks, read)
-    if _legibility(document) < _UPRIGHT and marks.written.any():
+    legibility = _legibility(document)
+    if legibility < _UPRIGHT and marks.written.any():
         page = page.turned(180)
-        document = max(document, _read_page(page, overview(page.grey), read), key=_legibility)
+        turned = _read_page(page, overview(page.grey), read)
+        if (other := _legibility(turned)) > legibility:
+            document, legibility = turned, other
     if not document.tables:
         raise NoTableError(f"No table was found in {name}. Crop the image to a table of two columns or more.")
     cells = [cell for table in document.tables for cell in table.cells()]
     unknown = sum(UNKNOWN in cell.text for cell in cells)
     if 2 * unknown > sum(UNKNOWN in cell.text or any(map(str.isalpha, cell.text)) for cell in cells):
         raise InputError(f"{name} is in a script that the recogniser does not know. {_OTHER_SCRIPTS}")
-    if _legibility(document) < _READABLE:
+    if legibility < _READABLE:
         raise InputError(f"The text in {name} cannot be made out. Use a sharper image. {_OTHER_SCRIPTS}")
     note = f"{name}: {UNKNOWN} marks unread text in {unknown} of its cells. {_OTHER_SCRIPTS}"
     return replace(document, name=name, notes=(note,) if unknown else ())
@@ -69,8 +69,9 @@ def _read_page(page: Page, marks: Marks, read: LineReader) -> Document:
 def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None:
     if not (grid := build_grid(close_up.marks, close_up.extent)):
         return None
-    places, size = close_up.on_page(grid.boxes()), close_up.marks.text_size()
-    marked = lines_by_box(close_up.marks, grid.boxes(), close_up.origin)
+    boxes = grid.boxes()
+    places, size = close_up.on_page(boxes), close_up.marks.text_size()
+    marked = lines_by_box(close_up.marks, boxes, close_up.origin)
     lines = [
         own or overlooked_line(page.grey, place, size) for own, place in zip(marked, places, strict=True)
     ]

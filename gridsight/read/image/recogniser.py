@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,6 +27,9 @@ class Reading(NamedTuple):
     text: str
     #: The probability of its least certain character, or of there being none where it shows none.
     confidence: float
+
+
+LineReader = Callable[[np.ndarray, Sequence[Line]], list[Reading]]
 
 
 def read_lines(grey: np.ndarray, lines: Sequence[Line]) -> list[Reading]:

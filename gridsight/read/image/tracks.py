@@ -40,7 +40,7 @@ def find_tracks(marks: Marks, extent: Box) -> tuple[Tracks, Tracks] | None:
     hinted = (marks.rows[0] > _HINT) & (marks.rows[2] < 0.5)
     rows = _split(rows, _shared_gaps(rows, columns, written.T, 1) & hinted, 1)
     columns = _without_prose(columns, marks.written[top:bottom])
-    columns = _without_false_splits(columns, rows, written, marks)
+    columns = _without_false_splits(columns, rows, marks)
     return (rows, columns) if len(columns.gutters) else None
 
 
@@ -126,10 +126,11 @@ def _without_prose(columns: Tracks, written: np.ndarray) -> Tracks:
     return Tracks(columns.edges[first : last + 2], columns.gutters[first:last])
 
 
-def _without_false_splits(columns: Tracks, rows: Tracks, written: np.ndarray, marks: Marks) -> Tracks:
+def _without_false_splits(columns: Tracks, rows: Tracks, marks: Marks) -> Tracks:
     """Neighbours that never both have text of their own in a row are one column, unevenly aligned."""
     while len(columns.gutters):
-        filled, apart = _filled(written, rows, columns), joined_across(marks, rows, columns) <= MERGED
+        filled = _filled(marks.written_in_table, rows, columns)
+        apart = joined_across(marks, rows, columns) <= MERGED
         kept = (filled[:, :-1] & filled[:, 1:] & apart).any(axis=0)
         if not len(doubted := np.flatnonzero(~kept)):
             break
