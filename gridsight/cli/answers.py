@@ -31,14 +31,11 @@ def _headline(answer: Answer, saved: Path | None) -> str:
     return "\n".join(answer.answer) or str(answer)
 
 
-def _doubt(answer: Answer) -> str:
-    return f"Not sure. {answer.reason}" if answer.answer and not answer.confident else ""
-
-
 def _print_plain(answer: Answer, saved: Path | None) -> None:
     """The answer comes first, a value a line. A table has stdout to itself, as CSV."""
     details = [
-        _doubt(answer),
+        *answer.remarks(),
+        *answer.warnings(),
         answer.code and f"Program:\n{answer.code}",
         answer.list_cells() and f"Cells: {answer.list_cells()}",
         f"Model: {answer.model} ({answer.method})",
@@ -57,8 +54,10 @@ def _draw(answer: Answer, saved: Path | None) -> None:
         print_table(answer.table)
     else:
         console.print(styled(_headline(answer, saved), "bold green" if answer.confident else "bold"))
-    if doubt := _doubt(answer):
-        console.print(styled(doubt, "yellow"))
+    for line in answer.remarks():
+        console.print(styled(line))
+    for line in answer.warnings():
+        console.print(styled(line, "yellow"))
     if answer.code:
         console.print(
             Syntax(printable(answer.code), "python", theme="ansi_dark", word_wrap=True, padding=(1, 2))

@@ -1,14 +1,15 @@
 """A question, some tables and a model become an `Answer`."""
 
-from gridsight.solve.answer import Answer, Evidence
+from gridsight.solve.answer import Alternative, Answer, Evidence
 from gridsight.solve.files import Models, ask, prepare
 from gridsight.solve.methods import METHODS, Audience, Method
-from gridsight.solve.problem import Problem
+from gridsight.solve.problem import Problem, Turn
 from gridsight.solve.reply import Solution
-from gridsight.solve.solver import solve
+from gridsight.solve.solver import rerun, solve
 
 __all__ = [
     "METHODS",
+    "Alternative",
     "Answer",
     "Audience",
     "Evidence",
@@ -16,7 +17,9 @@ __all__ = [
     "Models",
     "Problem",
     "Solution",
+    "Turn",
     "ask",
     "prepare",
+    "rerun",
     "solve",
 ]

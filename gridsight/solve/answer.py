@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import Any, Literal
 
@@ -30,6 +30,19 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """What another reading of the question gives."""
+
+    answer: list[str]
+    computed: str = ""
+    code: str = ""
+
+    def __str__(self) -> str:
+        values = "; ".join(self.answer[:_LISTED] + ["…"] * (len(self.answer) > _LISTED))
+        return f"{values} ({self.computed or self.code})" if self.computed or self.code else values
+
+
+@dataclass(frozen=True)
 class Answer:
     """An empty `answer` means "cannot tell". `reason` says why, or why the answer is not `confident`."""
 
@@ -41,9 +54,18 @@ class Answer:
     evidence: list[Evidence]
     method: str
     model: str
+    #: What the program computed, in plain words.
+    computed: str = ""
+    alternatives: tuple[Alternative, ...] = ()
+    #: What an edit changed, or how many rows of a merge found no partner.
+    summary: str = ""
     #: The result when it is a table, or a chart as PNG bytes. `answer` then only describes it.
     table: Table | None = field(default=None, repr=False)
     chart: bytes | None = field(default=None, repr=False)
+    #: The same chart as SVG.
+    svg: bytes | None = field(default=None, repr=False)
+    #: The name of the source of which `table` is a changed version.
+    edited: str | None = None
     #: What the user should know about the reading and the prompt, one line each.
     notes: tuple[str, ...] = ()
     #: The model's last reply, unparsed.
@@ -59,7 +81,18 @@ class Answer:
         names = ("answer", "basis", "confident", "reason", "code", "evidence", "method", "model")
         record = {name: getattr(self, name) for name in names}
         record["evidence"] = [vars(cell) | {"box": cell.box and list(cell.box)} for cell in self.evidence]
+        record["computed"], record["summary"] = self.computed, self.summary
+        record["alternatives"] = [asdict(alternative) for alternative in self.alternatives]
         return record | ({"table": self.table.rows()} if self.table else {})
+
+    def remarks(self) -> list[str]:
+        """The lines that go under the result: what was computed, and what changed."""
+        return [line for line in (self.computed and f"Computed: {self.computed}", self.summary) if line]
+
+    def warnings(self) -> list[str]:
+        """Why the answer may be wrong, and what else it could be."""
+        doubt = [f"Not sure. {self.reason}"] if self.answer and not self.confident else []
+        return doubt + [f"Or: {alternative}" for alternative in self.alternatives]
 
     def list_cells(self) -> str:
         """The evidence in one line: a few cells by their text, and many by their columns and rows."""
@@ -82,11 +115,11 @@ class Answer:
             result = f'<img alt="Chart" src="data:image/png;base64,{base64.b64encode(self.chart).decode()}">'
         else:
             result = self.table._repr_html_() if self.table else f"<p><b>{escape(str(self))}</b></p>"
-        doubt = f"<p>Not sure. {escape(self.reason)}</p>" if self.answer and not self.confident else ""
+        said = "".join(f"<p>{escape(line)}</p>" for line in [*self.remarks(), *self.warnings()])
         code = f"<pre>{escape(self.code)}</pre>" if self.code else ""
         lines = [f"Cells: {self.list_cells()}"] if self.evidence else []
         lines += [*self.notes, f"{self.model}, {self.method}"]
-        return f"{result}{doubt}{code}<p><small>{'<br>'.join(map(escape, lines))}</small></p>"
+        return f"{result}{said}{code}<p><small>{'<br>'.join(map(escape, lines))}</small></p>"
 
 
 def _ranges(rows: list[int]) -> str:

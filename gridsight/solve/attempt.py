@@ -47,6 +47,10 @@ def attempt(reply: Reply, method: Method, prompt: Prompt, inputs: Inputs) -> Att
     solution = method.parse(reply.text)
     if not reply.finished and not (solution.code and "</code>" in reply.text):
         return Attempt(reply, Solution(), Outcome(error="The reply was cut off before its end."))
+    return run_solution(reply, solution, prompt, inputs)
+
+
+def run_solution(reply: Reply, solution: Solution, prompt: Prompt, inputs: Inputs) -> Attempt:
     if not solution.code:
         is_usable = solution.answer or solution.declined
         error = None if is_usable else _NO_SOLUTION

@@ -16,6 +16,25 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_QUESTION_LENGTH = 10_000
+_RECALLED_TURNS = 6
+_RECALLED_LENGTH = 2500
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier question of the conversation, with the program and the answer that it got."""
+
+    question: str
+    program: str = ""
+    answer: str = ""
+
+    def __str__(self) -> str:
+        parts = [("Asked", self.question, 300), ("Program", self.program, 800), ("Answer", self.answer, 300)]
+        return "\n".join(
+            f"{label}: {text.strip()[:most]}{'…' * (len(text.strip()) > most)}"
+            for label, text, most in parts
+            if text.strip()
+        )
 
 
 @dataclass(frozen=True)
@@ -25,6 +44,8 @@ class Problem:
     images: Sequence[Image] = ()
     context: str = ""
     choices: Sequence[str] = ()
+    #: The conversation so far, oldest first.
+    history: Sequence[Turn] = ()
 
     def __post_init__(self) -> None:
         if not self.question.strip():
@@ -61,3 +82,11 @@ class Problem:
         """The question as it is put to a model."""
         choices = f"\nChoose from: {' | '.join(self.choices)}" if self.choices else ""
         return self.question.strip() + choices
+
+    @property
+    def recap(self) -> str:
+        """The latest turns, to stand before the question in a prompt. Empty when there are none."""
+        turns = [str(turn) for turn in self.history[-_RECALLED_TURNS:]]
+        while sum(map(len, turns)) > _RECALLED_LENGTH:
+            del turns[0]
+        return "\n\n".join(["Earlier in this conversation:", *turns, ""]) if turns else ""

@@ -5,17 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from gridsight.models import Message, Model
-from gridsight.solve import doubts, evidence, results
+from gridsight.models import Message, Model, Reply
+from gridsight.models.chat import TextListener
+from gridsight.solve import doubts, evidence, followups, results
 from gridsight.solve.answer import Answer
-from gridsight.solve.attempt import Attempt, attempt
-from gridsight.solve.methods import Audience, Inputs, Method, Prompt, choose_method
+from gridsight.solve.attempt import Attempt, attempt, run_solution
+from gridsight.solve.finishing import finish
+from gridsight.solve.methods import Audience, Inputs, Method, Prompt, choose_method, named_method
 from gridsight.solve.problem import Problem
-from gridsight.table import Table
+from gridsight.solve.reply import Solution
 
 
-def solve(problem: Problem, model: Model, method: str = "auto") -> Answer:
-    """Ask the model, run its program, and give it one chance to repair a failure."""
+def solve(
+    problem: Problem, model: Model, method: str = "auto", on_text: TextListener | None = None
+) -> Answer:
+    """Ask the model, run its program, and give it one chance to repair a failure.
+
+    `on_text` gets the model's replies piece by piece. An exception that it raises ends the work.
+    """
+    problem = followups.spelled_out(problem) if model.is_small else problem
     chosen = choose_method(method, problem, model)
     prompt = chosen.prompt(problem, Audience(model.context_tokens, model.sees_images, model.is_small))
     inputs = chosen.inputs(problem)
@@ -25,7 +33,9 @@ def solve(problem: Problem, model: Model, method: str = "auto") -> Answer:
         chat = partial(
             model.chat, messages, max_tokens=prompt.max_tokens, fixed_messages=prompt.fixed_messages
         )
-        reply = chat(grammar=prompt.grammar)
+        if turns and on_text:
+            on_text("\n")
+        reply = chat(grammar=prompt.grammar, on_text=on_text)
         if not turns and (grammar := chosen.rival_grammar(prompt, reply)):
             reply = max(reply, chat(grammar=grammar), key=lambda candidate: candidate.logprob or 0)
         return attempt(reply, chosen, prompt, inputs)
@@ -39,6 +49,15 @@ def solve(problem: Problem, model: Model, method: str = "auto") -> Answer:
     if tried is not first and model.is_small and answer.confident:
         return replace(answer, confident=False, reason=f"The model's first program failed: {first.error}")
     return answer
+
+
+def rerun(problem: Problem, code: str, method: str = "auto") -> Answer:
+    """Run a given program, such as an answer's after a change, with no model."""
+    chosen = named_method("grounded" if method == "auto" else method, problem)
+    prompt, inputs = Prompt(()), chosen.inputs(problem)
+    reply = Reply(code)
+    tried = run_solution(reply, Solution(code=code), prompt, inputs)
+    return conclude(tried, problem, chosen, prompt, inputs, "no model")
 
 
 def conclude(
@@ -85,27 +104,17 @@ def conclude(
         *doubts.about_columns(cells, problem),
         *doubts.about_choices(values, problem),
     ]
-    return replace(
+    answer = replace(
         answer,
-        answer=values or [_describe(result)],
+        answer=values,
         basis="code",
         confident=not reasons,
         reason=" ".join(reasons) or solution.reason or "The program computed this from the table.",
         evidence=cells,
         notes=tuple(note for note in answer.notes if note not in reasons),
-        table=result if isinstance(result, Table) else None,
-        chart=result if isinstance(result, bytes) else None,
     )
+    return finish(answer, tried.outcome, problem, inputs)
 
 
 def _why_not(tried: Attempt) -> str:
     return tried.failure or tried.solution.reason or "The model found no answer to this in the table."
-
-
-def _describe(result: object) -> str:
-    if isinstance(result, Table):
-        rows = result.height - result.header_rows
-        return (
-            f"A table of {rows} row{'s' * (rows != 1)} and {result.width} column{'s' * (result.width != 1)}"
-        )
-    return "A chart"

@@ -46,7 +46,9 @@ def test_pipe_gets_the_answer_first_then_the_program_and_cells():
 def test_json_has_the_documented_fields():
     record = json.loads(ask("<code>df.Cost.sum()</code><answer>1200</answer>", "--json").stdout)
 
-    assert list(record) == ["answer", "basis", "confident", "reason", "code", "evidence", "method", "model"]
+    assert " ".join(record) == (
+        "answer basis confident reason code evidence method model computed summary alternatives"
+    )
     assert (record["answer"], record["confident"]) == (["1200"], True)
 
 

@@ -43,6 +43,9 @@ def test_program_result_is_the_answer_with_the_cells_that_it_read(scripted):
         ],
         "method": "grounded",
         "model": "scripted",
+        "computed": "",
+        "summary": "",
+        "alternatives": [],
     }
 
 

@@ -13,7 +13,7 @@ from gridsight.solve.methods.tablellm import Prose, Spreadsheet
 from gridsight.solve.methods.vision import Vision
 from gridsight.solve.problem import Problem
 
-__all__ = ["METHODS", "Audience", "Inputs", "Method", "Prompt", "choose_method"]
+__all__ = ["METHODS", "Audience", "Inputs", "Method", "Prompt", "choose_method", "named_method"]
 
 METHODS: dict[str, Method] = {m.name: m for m in (Vision(), Grounded(), Prose(), Spreadsheet())}
 
@@ -21,14 +21,17 @@ _SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
 
 
 def choose_method(name: str, problem: Problem, model: Model) -> Method:
-    if name == "auto":
-        name = _automatic(problem, model)
+    method = named_method(_automatic(problem, model) if name == "auto" else name, problem)
+    if method.name == "grounded" and model.is_small and not model.trained_method:
+        return Guided()
+    return method
+
+
+def named_method(name: str, problem: Problem) -> Method:
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Use one of: auto, {', '.join(METHODS)}.")
     if name != "vision" and not problem.tables:
         raise InputError(f"The {name} method needs a table, and none was found.")
-    if name == "grounded" and model.is_small and not model.trained_method:
-        return Guided()
     return METHODS[name]
 
 

@@ -33,7 +33,7 @@ class Grounded(Method):
     name = "grounded"
 
     def prompt(self, problem: Problem, audience: Audience) -> Prompt:
-        size = room(audience.context_tokens, REPLY_TOKENS)
+        size = room(audience.context_tokens, REPLY_TOKENS) - len(problem.recap.encode()) // 2
         text = relevant_text(problem.text, problem.question, size // 3)
         size -= len(text.encode())
         names = list(self.inputs(problem).tables)[:MAX_TABLES]
@@ -45,7 +45,7 @@ class Grounded(Method):
             size -= len(previews[name].csv.encode())
         parts = [f"Text:\n{text}"] if text else []
         parts += [_describe(name, problem.tables[name], previews[name]) for name in names]
-        parts.append(f"Question: {problem.request}")
+        parts.append(f"{problem.recap}Question: {problem.request}")
         images = tuple(problem.images) if audience.sees_images else ()
         notes = [f"The model saw the {len(names)} tables closest to the question, of {len(problem.tables)}."]
         notes = notes if len(names) < len(problem.tables) else []

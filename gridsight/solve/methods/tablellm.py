@@ -71,7 +71,7 @@ class Prose(Method):
         request = _DOCUMENT.format(
             description=f"### [Table Description]\n{text}\n\n" if text else "",
             tables="\n\n".join(f"```\n{previews[n].csv}\n```" for n in problem.tables if n in previews),
-            question=problem.request,
+            question=problem.recap + problem.request,
         )
         whole = len(previews) == len(problem.tables) and all(p.is_whole for p in previews.values())
         notes = () if text == whole_text else ("The model saw only the passages closest to the question.",)
@@ -98,7 +98,8 @@ class Spreadsheet(Method):
     def prompt(self, problem: Problem, audience: Audience) -> Prompt:
         previews = [opening_rows(table, PREVIEW_ROWS) for table in self._files(problem).values()]
         layout = _ONE_FILE if len(previews) == 1 else _TWO_FILES
-        request = layout.format(*(preview.csv for preview in previews), question=problem.request)
+        question = problem.recap + problem.request
+        request = layout.format(*(preview.csv for preview in previews), question=question)
         return Prompt((Message("user", request),), shows_all_rows=all(p.is_whole for p in previews))
 
     def parse(self, reply: str) -> Solution:

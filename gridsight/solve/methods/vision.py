@@ -42,6 +42,6 @@ class Vision(Method):
             )
         if not problem.images:
             raise InputError(NEEDS_IMAGE)
-        text = "\n".join(filter(None, [problem.context, problem.request]))
+        text = "\n".join(filter(None, [problem.context, problem.recap + problem.request]))
         messages = Message("system", _INSTRUCTIONS), Message("user", text, tuple(problem.images))
         return Prompt(messages, fixed_messages=1, grammar=_FORMAT_GRAMMAR if audience.is_small else None)
