@@ -18,7 +18,14 @@ from gridsight.read import is_image
 from gridsight.read.text import TEXT_FORMATS
 from gridsight.table import Document, Table, formats
 
-_SUFFIXES = {"markdown": ".md", "html": ".html", "latex": ".tex", "csv": ".csv", "json": ".json"}
+_SUFFIXES = {
+    "markdown": ".md",
+    "html": ".html",
+    "latex": ".tex",
+    "csv": ".csv",
+    "json": ".json",
+    "xlsx": ".xlsx",
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Export:
             format = _format_of(file, format)
         elif not sys.stdout.isatty():
             format = format or "markdown"
+        elif format == "xlsx":
+            raise InputError("A workbook cannot be shown in a terminal. Name a file for it with -o.")
         grids = {path: grid / f"{path.stem}.grid.png" for path in inputs} if grid else {}
         targets = Counter([*own_files.values(), *grids.values(), *filter(None, [file])])
         for target, count in targets.items():
@@ -75,21 +84,26 @@ def export(results: Iterable[tuple[Path, Document | GridsightError]], plan: Expo
             for table in document.tables:
                 _draw(table)
         elif path in plan.own_files:
-            _write(plan.own_files[path], formats.write_all(document.tables, plan.format).encode())
+            _write(plan.own_files[path], _encoded(document.tables, plan.format))
         else:
             tables += document.tables
     if tables and plan.format:
-        text = formats.write_all(tables, plan.format)
+        content = _encoded(tables, plan.format)
         if plan.file:
-            _write(plan.file, text.encode())
+            _write(plan.file, content)
         else:
-            click.echo((printable(text) if sys.stdout.isatty() else text).encode(), nl=False)
+            click.echo(printable(content.decode()).encode() if sys.stdout.isatty() else content, nl=False)
     return all_read
+
+
+def _encoded(tables: Sequence[Table], format: str) -> bytes:
+    return formats.write_xlsx(tables) if format == "xlsx" else formats.write_all(tables, format).encode()
 
 
 def _format_of(file: Path, asked: str | None) -> str:
     suffix = file.suffix.lower()
-    if format := asked or (TEXT_FORMATS.get(suffix) if suffix not in (".tsv", ".tab", ".psv") else None):
+    known = TEXT_FORMATS | {".xlsx": "xlsx"}
+    if format := asked or (known.get(suffix) if suffix not in (".tsv", ".tab", ".psv") else None):
         return format
     raise InputError(
         f"Cannot tell the format from the name {file.name}. "

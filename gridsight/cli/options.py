@@ -34,3 +34,17 @@ def model_options(command: Command) -> Command:
 recogniser_option = option(
     "--recogniser", metavar="NAME", help="A PP-OCR recogniser, by hub name or folder, for other scripts."
 )
+
+
+_NARROWING = (
+    ("--sheet", "NAME|N", "Read only this sheet of a workbook."),
+    ("--pages", "LIST", "Read only these pages of a PDF, such as 1-3,7."),
+    ("--table", "TITLE|N", "Use only this table of each file, counting from 1."),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """The command gets `recogniser`, `sheet`, `pages` and `table`, as `gridsight.read.load` takes them."""
+    for name, metavar, text in reversed(_NARROWING):
+        command = option(name, metavar=metavar, help=text)(command)
+    return recogniser_option(command)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from gridsight.cli.options import option, recogniser_option
+from gridsight.cli.options import option, reading_options
 
-_FORMATS = ("markdown", "html", "latex", "csv", "json")
+_FORMATS = ("markdown", "html", "latex", "csv", "xlsx", "json")
 
 
 @click.command()
@@ -18,7 +18,7 @@ _FORMATS = ("markdown", "html", "latex", "csv", "json")
     "-o", "--output", metavar="FILE|DIR/", help="A file for all tables, or a folder for one file an input."
 )
 @option("--grid", metavar="DIR/", type=Path, help="Also save each image with its grid drawn on it.")
-@recogniser_option
+@reading_options
 # These have variables of their own, since GRIDSIGHT_MODEL names the model that answers, which may be blind.
 @click.option(
     "--model", envvar="GRIDSIGHT_READ_MODEL", show_envvar=True, help="Let this vision model read images."
@@ -29,16 +29,18 @@ def read(
     to: str | None,
     output: str | None,
     grid: Path | None,
-    recogniser: str | None,
     model: str | None,
     base_url: str | None,
+    **reading: str | None,
 ) -> None:
-    """Print or save the tables in each FILE."""
+    """Print or save the tables in each FILE. A FILE of - is standard input."""
     from gridsight.cli.exporting import Export, export
     from gridsight.models import open_model
+    from gridsight.read import local_path
     from gridsight.read.many import load_all
 
+    files = tuple(map(local_path, files))
     plan = Export.plan(files, to, output, grid)
     reader = open_model(model, base_url=base_url, vision=True) if model or base_url else None
-    if not export(load_all(files, recogniser, reader), plan):
+    if not export(load_all(files, reader, **reading), plan):
         raise SystemExit(1)

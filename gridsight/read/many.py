@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gridsight.errors import GridsightError, InputError
 from gridsight.machine import available_cpus
 from gridsight.read.files import is_image, load
+from gridsight.read.narrowing import only_table
 from gridsight.table import Document
 
 if TYPE_CHECKING:
@@ -17,17 +18,21 @@ if TYPE_CHECKING:
 
 
 def load_all(
-    paths: Sequence[Path], recogniser: str | None = None, model: Model | None = None
+    paths: Sequence[Path], model: Model | None = None, **reading: str | None
 ) -> Iterator[tuple[Path, Document | GridsightError]]:
-    """Each file's document, or what is wrong with the file, in order. With a `model`, it reads the images."""
+    """Each file's document, or what is wrong with the file, in order.
+
+    With a `model`, it reads the images. `reading` holds the options of `load`.
+    """
 
     def attempt(path: Path) -> tuple[Path, Document | GridsightError]:
         try:
             if model and is_image(path):
                 from gridsight.read.vision import read_with_model
 
-                return path, read_with_model(path, model)
-            return path, load(path, recogniser)
+                document = read_with_model(path, model)
+                return path, only_table(document, wanted) if (wanted := reading.get("table")) else document
+            return path, load(path, **reading)
         except InputError as error:
             return path, error
 

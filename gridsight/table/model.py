@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -77,12 +77,17 @@ class Table:
     confidence: Mapping[Position, float] = field(default_factory=dict, compare=False, repr=False)
     #: Whether the file suggests that 1,250 is little more than one. Cells that show otherwise overrule it.
     decimal_comma: bool = field(default=False, compare=False, repr=False)
+    #: By column number, the texts that values are read from where a workbook shows less than it stores:
+    #: 2.675 behind $2.68, and 2024-02-01 behind 1/2/24. Each is as long as its column.
+    exact: Mapping[int, pa.Array] = field(default_factory=dict, compare=False, repr=False)
+    #: In a workbook, the sheet and the row and column of the top-left cell.
+    origin: tuple[str, int, int] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[str]], header_rows: int = 1, title: str = "") -> Table:
         """Short rows are padded with empty cells."""
         width = max(map(len, rows), default=0)
-        columns = (_text_array([row[i] if i < len(row) else "" for row in rows]) for i in range(width))
+        columns = (text_array([row[i] if i < len(row) else "" for row in rows]) for i in range(width))
         return cls(tuple(columns), min(header_rows, len(rows)), title=title)
 
     @classmethod
@@ -96,7 +101,7 @@ class Table:
             for row, column in span.positions():
                 columns[column - 1][row - 1] = cell.text
         return cls(
-            tuple(map(_text_array, columns)),
+            tuple(map(text_array, columns)),
             min(header_rows, height),
             tuple(sorted(s for s in placed if s.row_span * s.column_span > 1)),
             title,
@@ -117,7 +122,13 @@ class Table:
                 cells.append(
                     Cell(cell.text, top + 1, left + 1, bottom - top, right - left, cell.box, cell.confidence)
                 )
-        return Table.from_cells(cells, bisect_left(rows, self.header_rows + 1), self.title)
+        exact = {
+            new: self.exact[old].take([row - 1 for row in rows])
+            for new, old in enumerate(columns, 1)
+            if old in self.exact and rows
+        }
+        kept = Table.from_cells(cells, bisect_left(rows, self.header_rows + 1), self.title)
+        return replace(kept, exact=exact, decimal_comma=self.decimal_comma)
 
     @property
     def height(self) -> int:
@@ -209,7 +220,7 @@ class Document:
     notes: tuple[str, ...] = ()
 
 
-def _text_array(texts: Sequence[str]) -> pa.Array:
+def text_array(texts: Sequence[str]) -> pa.Array:
     # pa.array() imports pandas, which would double the start-up time of `gridsight read`.
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)

@@ -43,6 +43,13 @@ def write_all(tables: Sequence[Table], format: str) -> str:
     return "\n".join(map(module.write, tables))
 
 
+def write_xlsx(tables: Sequence[Table]) -> bytes:
+    """A workbook with a sheet for each table. Raises `InputError` if a table is too large for a sheet."""
+    from gridsight.table.formats import xlsx
+
+    return xlsx.write(tables)
+
+
 def guess_format(text: str) -> str:
     """The format of table code that has no file name to go by. CSV if there is no sign of another."""
     return next((format for format, sign in _SIGNS.items() if re.search(sign, text)), "csv")

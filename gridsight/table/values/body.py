@@ -19,20 +19,24 @@ class Body:
 
     def __init__(self, table: Table) -> None:
         self.columns = [Shapes(column.slice(table.header_rows)) for column in table.columns]
+        self._exact = [
+            Shapes(table.exact[number].slice(table.header_rows)) if number in table.exact else column
+            for number, column in enumerate(self.columns, 1)
+        ]
         rows = ~furniture(table, self.columns) if self.columns else np.zeros(0, bool)
         labels = labelled_rows(self.columns, rows)
         # The word "Total" must not stop a column of years from being numbers.
         presumed = rows & (labels == 0)
-        self.numbers = read_numbers(self.columns, presumed, table.decimal_comma)
+        self.numbers = read_numbers(self._exact, presumed, table.decimal_comma)
         values = {i: c.values for i, c in enumerate(self.numbers, 1) if c.values is not None}
         self.totals = find_totals(self.columns, values, rows, labels)
         self.records = rows & ~self.totals
         if (self.records != presumed).any():
-            self.numbers = read_numbers(self.columns, self.records, table.decimal_comma)
+            self.numbers = read_numbers(self._exact, self.records, table.decimal_comma)
 
     @cached_property
     def dates(self) -> list[DateColumn]:
         return [
             read_dates(column, self.records) if numbers.values is None else DateColumn()
-            for column, numbers in zip(self.columns, self.numbers, strict=True)
+            for column, numbers in zip(self._exact, self.numbers, strict=True)
         ]

@@ -1,0 +1,111 @@
+"""Tables as a workbook, one to a sheet, with real numbers and dates. No text ever becomes a formula."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import pyarrow.compute as pc
+from xlsxwriter import Workbook
+
+from gridsight.errors import InputError
+from gridsight.table.model import Table
+from gridsight.table.values.headers import header_depth
+from gridsight.table.values.numbers import split_number
+from gridsight.table.values.styles import style_of
+
+MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+_SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
+_WIDEST = 60
+#: A cell's value and its number format.
+Typed = tuple[str | float | datetime, str]
+
+
+def write(tables: Sequence[Table]) -> bytes:
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        style = cache(lambda code, bold: book.add_format({"num_format": code, "bold": bold}))
+        for table, name in zip(tables, _sheet_names(tables), strict=True):
+            _fill(book.add_worksheet(name), table, table.title not in ("", name), style)
+    return file.getvalue()
+
+
+def typed_cells(table: Table, column: int) -> Iterator[Typed]:
+    """Each cell of a column, headers included, as a spreadsheet would store it."""
+    texts = table.columns[column - 1].to_pylist()
+    numbers, dates = table.body.numbers[column - 1], table.body.dates[column - 1]
+    depth = header_depth(table)
+    yield from ((text, "General") for text in texts[:depth])
+    skipped = depth - table.header_rows
+    if numbers.values is not None:
+        shapes, places = table.body.columns[column - 1].distinct
+        formats = [_number_format(shape, numbers.mark) for shape in shapes]
+        values = zip(texts[depth:], numbers.values[skipped:].tolist(), places[skipped:].tolist(), strict=True)
+        for text, value, place in values:
+            code, divisor = formats[place]
+            yield (text, "General") if math.isnan(value) else (float(f"{value / divisor:.16g}"), code)
+    elif dates.values is not None:
+        for text, moment in zip(texts[depth:], dates.values[skipped:].tolist(), strict=True):
+            yield _date(text, moment)
+    else:
+        yield from ((text, "General") for text in texts[depth:])
+
+
+def _number_format(shape: str, mark: str) -> tuple[str, int]:
+    """The format, and what the value is divided by: a spreadsheet stores 12% as 0.12."""
+    style, number = style_of(shape, mark), split_number(shape)
+    if not style:
+        return ("0.00E+00%", 100) if number and number.unit == "%" else ("General", 1)
+    return "General" if style.code == "0" and len(shape) < 12 else style.code, 100 if style.percent else 1
+
+
+def _date(text: str, moment: datetime | None) -> Typed:
+    # Spreadsheets have no dates before March 1900, and no format for a quarter.
+    if moment is None or moment < datetime(1900, 3, 1) or "q" in text.lower():
+        return text, "General"
+    if re.fullmatch(r"[^\W\d]+\W+\d{4}|\d{4}\W\d\d", text):
+        return moment, "mmm yyyy"
+    return moment, "yyyy-mm-dd" if moment.time() == datetime.min.time() else "yyyy-mm-dd hh:mm:ss"
+
+
+def _sheet_names(tables: Sequence[Table]) -> Iterator[str]:
+    """A title names its sheet if it can."""
+    taken = {"history", *(f"sheet{number}" for number in range(1, len(tables) + 1))}
+    for number, table in enumerate(tables, 1):
+        fits = _SHEET_NAME.fullmatch(table.title) and table.title.lower() not in taken
+        taken.add(table.title.lower())
+        yield table.title if fits else f"Sheet{number}"
+
+
+def _fill(sheet: Any, table: Table, titled: bool, style: Callable[[str, bool], Any]) -> None:
+    top = 2 * titled
+    longest = [pc.max(pc.utf8_length(column)).as_py() or 0 for column in table.columns]
+    if (
+        top + table.height > MAX_ROWS
+        or table.width > MAX_COLUMNS
+        or max(longest, default=0) > _MAX_CHARACTERS
+    ):
+        raise InputError(
+            f"A sheet holds at most {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {_MAX_CHARACTERS:,} "
+            "characters a cell, and this table needs more. Save it as CSV."
+        )
+    if titled:
+        sheet.write_string(0, 0, table.title, style("General", True))
+    covered = set()
+    for span in table.spans:
+        row, column = top + span.row - 1, span.column - 1
+        sheet.merge_range(row, column, row + span.row_span - 1, column + span.column_span - 1, "")
+        covered.update(list(span.positions())[1:])
+    for column in range(1, table.width + 1):
+        sheet.set_column(column - 1, column - 1, min(max(longest[column - 1], 10) + 2, _WIDEST))
+        for row, (value, code) in enumerate(typed_cells(table, column), 1):
+            if value != "" and (row, column) not in covered:
+                put = sheet.write_string if isinstance(value, str) else sheet.write
+                put(top + row - 1, column - 1, value, style(code, row <= table.header_rows))
+    if table.header_rows:
+        sheet.freeze_panes(top + table.header_rows, 0)
