@@ -4,6 +4,7 @@ from gridsight.errors import InputError
 
 #: Positions that one text may add to the cells it really holds, by merging cells or leaving them out.
 MAX_IMPLIED_CELLS = 1_000_000
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 1_048_576, 16_384
 
 
 class GridBudget:

@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
 from gridsight.errors import InputError
+from gridsight.table.formats.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from gridsight.table.model import Table
 from gridsight.table.values.headers import header_depth
 from gridsight.table.values.numbers import split_number
 from gridsight.table.values.styles import style_of
 
-MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+_MAX_CHARACTERS = 32_767
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
 _WIDEST = 60
 #: A cell's value and its number format.
@@ -48,7 +49,8 @@ def typed_cells(table: Table, column: int) -> Iterator[Typed]:
         values = zip(texts[depth:], numbers.values[skipped:].tolist(), places[skipped:].tolist(), strict=True)
         for text, value, place in values:
             code, divisor = formats[place]
-            yield (text, "General") if math.isnan(value) else (float(f"{value / divisor:.16g}"), code)
+            is_number = text and not math.isnan(value)
+            yield (float(f"{value / divisor:.16g}"), code) if is_number else (text, "General")
     elif dates.values is not None:
         for text, moment in zip(texts[depth:], dates.values[skipped:].tolist(), strict=True):
             yield _date(text, moment)
@@ -66,7 +68,7 @@ def _number_format(shape: str, mark: str) -> tuple[str, int]:
 
 def _date(text: str, moment: datetime | None) -> Typed:
     # Spreadsheets have no dates before March 1900, and no format for a quarter.
-    if moment is None or moment < datetime(1900, 3, 1) or "q" in text.lower():
+    if not (text and moment) or moment < datetime(1900, 3, 1) or "q" in text.lower():
         return text, "General"
     if re.fullmatch(r"[^\W\d]+\W+\d{4}|\d{4}\W\d\d", text):
         return moment, "mmm yyyy"
@@ -86,13 +88,13 @@ def _fill(sheet: Any, table: Table, titled: bool, style: Callable[[str, bool], A
     top = 2 * titled
     longest = [pc.max(pc.utf8_length(column)).as_py() or 0 for column in table.columns]
     if (
-        top + table.height > MAX_ROWS
-        or table.width > MAX_COLUMNS
+        top + table.height > MAX_SHEET_ROWS
+        or table.width > MAX_SHEET_COLUMNS
         or max(longest, default=0) > _MAX_CHARACTERS
     ):
         raise InputError(
-            f"A sheet holds at most {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {_MAX_CHARACTERS:,} "
-            "characters a cell, and this table needs more. Save it as CSV."
+            f"A sheet holds at most {MAX_SHEET_ROWS:,} rows, {MAX_SHEET_COLUMNS:,} columns and "
+            f"{_MAX_CHARACTERS:,} characters a cell, and this table needs more. Save it as CSV."
         )
     if titled:
         sheet.write_string(0, 0, table.title, style("General", True))

@@ -63,8 +63,8 @@ def guess_header_rows(table: Table) -> int:
 
 def labels_numbers(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row holds no amounts, and names a column of them."""
-    return not any(map(_is_amount, row)) and any(
-        (text in _SYMBOLS or not is_missing(text)) and _holds_amounts(below, i) for i, text in enumerate(row)
+    return not any(map(is_amount, row)) and any(
+        (text in _SYMBOLS or not is_missing(text)) and holds_amounts(below, i) for i, text in enumerate(row)
     )
 
 
@@ -73,10 +73,10 @@ def top_rows(table: Table, count: int) -> list[list[str]]:
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
-    amounts = [text for text in row if _is_amount(text)]
+    amounts = [text for text in row if is_amount(text)]
     if not row[0] or not amounts:
         return False
-    if any(_holds_amounts(below, i) != _is_amount(t) for i, t in enumerate(row) if _is_word_or_amount(t)):
+    if any(holds_amounts(below, i) != is_amount(t) for i, t in enumerate(row) if _is_word_or_amount(t)):
         return False
     # Rounds, months and sizes head columns as evenly rising numbers.
     steps = {(parse_number(b) or 0) - (parse_number(a) or 0) for a, b in pairwise(amounts)}
@@ -87,13 +87,13 @@ def _is_word_or_amount(text: str) -> bool:
     return not is_missing(text) and not _YEAR.fullmatch(text)
 
 
-def _is_amount(text: str) -> bool:
+def is_amount(text: str) -> bool:
     return parse_number(text) is not None and not _YEAR.fullmatch(text)
 
 
-def _holds_amounts(rows: Sequence[Row], index: int) -> bool:
+def holds_amounts(rows: Sequence[Row], index: int) -> bool:
     texts = [row[index] for row in rows if index < len(row) and not is_missing(row[index])]
-    return any(map(_is_amount, texts)) and 2 * sum(parse_number(t) is not None for t in texts) > len(texts)
+    return any(map(is_amount, texts)) and 2 * sum(parse_number(t) is not None for t in texts) > len(texts)
 
 
 def _has_groups(row: Row) -> bool:

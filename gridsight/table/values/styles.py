@@ -68,5 +68,13 @@ def plain(value: float) -> str:
     return format(Decimal(f"{value:.15g}"), "f")
 
 
+def exact_text(value: float, has_decimals: bool = False) -> str:
+    """A known number, written so that its dot cannot be taken for a mark between thousands."""
+    text = f"{value:.15g}"
+    if "e" in text:
+        return text
+    return text + "0" if text[-4:-3] == "." else text + ".0" if has_decimals and "." not in text else text
+
+
 def _quoted(text: str) -> str:
     return f'"{text}"' if text else ""
