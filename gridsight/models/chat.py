@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gridsight.errors import ModelError
 
@@ -14,8 +15,15 @@ if TYPE_CHECKING:
 
 TextListener = Callable[[str], None]
 
+ANY_OBJECT = {"type": "object"}
+_NOT_CHOSEN = -4.0
+
 # Training writes this key into the config.json beside the weights or the adapter.
 TRAINED_METHOD_KEY = "gridsight_method"
+
+
+class PromptError(ModelError):
+    """The model works, but refuses this request, such as a prompt that is too long."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,7 @@ class Request:
     grammar: str | None
     fixed_messages: int
     on_text: TextListener | None
+    schema: Mapping[str, Any] | None = None
 
 
 class Model(ABC):
@@ -61,6 +70,8 @@ class Model(ABC):
     sees_images: bool = False
     is_small: bool = False
     """The caller should hold this model by a grammar, and the engine can enforce one."""
+    is_concurrent: bool = False
+    """Calls made at the same time are answered together, not in turn."""
     trained_method: str | None = None
     """The method that `gridsight train` taught this model."""
 
@@ -73,18 +84,33 @@ class Model(ABC):
         grammar: str | None = None,
         fixed_messages: int = 0,
         on_text: TextListener | None = None,
+        schema: Mapping[str, Any] | None = None,
     ) -> Reply:
         """Reply to the conversation. A prompt that does not fit is an error, never truncated.
 
-        `grammar` is llguidance Lark text, which a model behind a URL ignores.
+        `grammar` is llguidance Lark text, which a model behind a URL ignores. `schema`, given in its place,
+        is a JSON Schema that the reply must follow on any engine.
         `fixed_messages` counts the leading messages that are the same on every call; work on them may be
         kept on disk, so they must hold no user's data. `on_text` gets the reply piece by piece.
         """
         if not self.sees_images and any(message.images for message in messages):
-            raise ModelError(f"{self.name} cannot see images. Name a model that can with --vision-model.")
+            raise PromptError(f"{self.name} cannot see images. Name a model that can with --vision-model.")
         # Stray bytes in a command line or a file name arrive as surrogates, which no engine can encode.
         turns = [replace(turn, text=turn.text.encode(errors="replace").decode()) for turn in messages]
-        return self._reply(Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text))
+        if schema is not None:
+            grammar = f"start: %json {json.dumps(schema)}"
+        return self._reply(Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text, schema))
+
+    def rate(self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0) -> list[float]:
+        """Each reply's log-probability. An engine that cannot tell picks one, and rates it above the rest."""
+        chosen = self.chat(messages, grammar=one_of(replies), fixed_messages=fixed_messages)
+        return [(chosen.logprob or 0) + _NOT_CHOSEN * (reply != chosen.text) for reply in replies]
 
     @abstractmethod
     def _reply(self, request: Request) -> Reply: ...
+
+
+def one_of(replies: Sequence[str]) -> str:
+    """A grammar that allows exactly these texts."""
+    literals = (json.dumps(reply, ensure_ascii=False).replace("\x7f", r"\u007f") for reply in replies)
+    return f"start: REPLY\nREPLY: {' | '.join(literals)}"

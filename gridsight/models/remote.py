@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import base64
-import io
+import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
 from gridsight.errors import ModelError
-from gridsight.models.chat import Message, Model, Reply, Request
+from gridsight.models.chat import ANY_OBJECT, Message, Model, PromptError, Reply, Request
+from gridsight.models.data_urls import data_url
 from gridsight.models.failures import one_line
 from gridsight.models.thinking import ReplyText
 
@@ -22,7 +22,7 @@ _USUAL_CONTEXT_TOKENS = 32_768
 _LISTING_TIMEOUT = openai.Timeout(10, connect=5)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "authorization")
 # The client does not validate responses: a web page or other JSON fails only where it is used.
-_MALFORMED = (AttributeError, TypeError, ValueError)
+_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 _SILENCES: dict[str | None, str] = {
     "length": "used up its tokens before it replied",
     "content_filter": "had its reply withheld by a content filter",
@@ -30,6 +30,8 @@ _SILENCES: dict[str | None, str] = {
 
 
 class RemoteModel(Model):
+    is_concurrent = True
+
     def __init__(
         self, name: str | None, base_url: str, vision: bool, key_variable: str | None = None
     ) -> None:
@@ -61,60 +63,78 @@ class RemoteModel(Model):
         client = self._client.with_options(timeout=_LISTING_TIMEOUT, max_retries=0)
         try:
             listing = client.models.list(extra_headers=self._headers)
-            return {model.id: getattr(model, "max_model_len", None) for model in listing.data}
+            sizes = {model.id: getattr(model, "max_model_len", None) for model in listing.data}
+            # vLLM lists an adapter with no length of its own.
+            return {m.id: sizes[m.id] or sizes.get(getattr(m, "parent", "")) for m in listing.data}
         except (openai.APIStatusError, *_MALFORMED):
             if required:
                 raise
             return {}
 
     def _reply(self, request: Request) -> Reply:
-        text, ending, usage = ReplyText(request.on_text), None, None
+        text, ending, tokens = ReplyText(request.on_text), None, (0, 0)
         for piece, finish_reason, counts in self._pieces(request):
+            if request.on_text:
+                # Thinking is never passed on, and the listener may want to stop during it.
+                request.on_text("")
             text.add(piece)
-            ending, usage = finish_reason or ending, counts or usage
+            ending, tokens = finish_reason or ending, counts or tokens
         if not (reply := text.finish()):
             cause = _SILENCES.get(ending, "sent an empty reply")
-            raise ModelError(
+            raise (PromptError if ending in _SILENCES else ModelError)(
                 f"{self.name} at {self._address} {cause}. Check the server, or use another model."
             )
         # A stream that gives no reason for its end was broken off.
         finished = ending not in ("length", "content_filter") and bool(ending or not request.on_text)
-        tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
         return Reply(reply, None, finished, *tokens)
 
-    def _pieces(self, request: Request) -> Iterator[tuple[str, str | None, Any]]:
-        """Text, finish reason and usage: of each chunk of a stream, or of the one whole response."""
+    def _pieces(self, request: Request) -> Iterator[tuple[str, str | None, tuple[int, int] | None]]:
+        """Text, finish reason and token counts: of each chunk of a stream, or of the one whole response."""
         turns = [_turn(message) for message in request.messages]
-        with self._failures_explained():
-            response = self._send(turns, request)
-            if request.on_text:
-                with response:
-                    for chunk in response:
-                        for choice in chunk.choices or []:
-                            yield (choice.delta and choice.delta.content) or "", choice.finish_reason, None
-                        yield "", None, chunk.usage
-            else:
-                for choice in response.choices or []:
-                    yield choice.message.content or "", choice.finish_reason, response.usage
+        with self._failures_explained(), closing(self._send(turns, request)) as chunks:
+            for chunk in chunks:
+                choice, usage = (chunk.get("choices") or [{}])[0], chunk.get("usage")
+                said = choice.get("delta") or choice.get("message") or {}
+                counts = usage and (usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+                yield said.get("content") or "", choice.get("finish_reason"), counts
 
-    def _send(self, turns: list[Any], request: Request) -> Any:
+    def _send(self, turns: list[Any], request: Request) -> Generator[Any]:
         # Every server knows `max_tokens`, but OpenAI's reasoning models refuse it, and `temperature` too.
         limit = "max_completion_tokens" if "max_tokens" in self._refused_settings else "max_tokens"
-        settings: dict[str, Any] = {limit: request.max_tokens}
+        settings: dict[str, Any] = {"model": self.name, "messages": turns, limit: request.max_tokens}
         if "temperature" not in self._refused_settings:
             settings["temperature"] = request.temperature
+        if request.schema == ANY_OBJECT:
+            settings["response_format"] = {"type": "json_object"}
+        elif request.schema is not None:
+            named = {"name": "reply", "schema": request.schema}
+            settings["response_format"] = {"type": "json_schema", "json_schema": named}
         if request.on_text:
             settings |= {"stream": True, "stream_options": {"include_usage": True}}
         try:
-            return self._client.chat.completions.create(
-                model=self.name, messages=turns, extra_headers=self._headers, **settings
+            # Plain JSON both ways: building the client's typed objects would be most of the work here.
+            response = self._client.post(
+                "/chat/completions",
+                body=settings,
+                cast_to=object,
+                options={"headers": self._headers},
+                stream=bool(request.on_text),
+                stream_cls=openai.Stream[object],
             )
         except openai.BadRequestError as error:
             is_avoidable = error.param in settings.keys() & {"max_tokens", "temperature"}
             if not is_avoidable or error.code not in ("unsupported_parameter", "unsupported_value"):
                 raise
             self._refused_settings.add(error.param)
-            return self._send(turns, request)
+            yield from self._send(turns, request)
+            return
+        if not isinstance(response, openai.Stream):
+            yield response
+            return
+        with response:
+            # A server that cannot stream sends the whole reply.
+            is_whole = response.response.headers.get("content-type", "").startswith("application/json")
+            yield from [json.loads(response.response.read())] if is_whole else response
 
     @contextmanager
     def _failures_explained(self) -> Iterator[None]:
@@ -136,7 +156,7 @@ class RemoteModel(Model):
                 429: "Try again later",
             }
             remedy = remedies.get(status, "Check the server")
-            raise ModelError(
+            raise (PromptError if status in (400, 413, 422) else ModelError)(
                 f"{self._address} refused (HTTP {status}): {self._quoted(said)}. {remedy}."
             ) from error
         except _MALFORMED as error:
@@ -162,10 +182,5 @@ def _shown(url: str) -> str:
 def _turn(message: Message) -> dict[str, Any]:
     if not message.images:
         return {"role": message.role, "content": message.text}
-    parts: list[dict[str, Any]] = []
-    for image in message.images:
-        png = io.BytesIO()
-        image.convert("RGB").save(png, "PNG")
-        url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-        parts.append({"type": "image_url", "image_url": {"url": url}})
+    parts = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
     return {"role": message.role, "content": [*parts, {"type": "text", "text": message.text}]}
