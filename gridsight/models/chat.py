@@ -101,7 +101,9 @@ class Model(ABC):
             grammar = f"start: %json {json.dumps(schema)}"
         return self._reply(Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text, schema))
 
-    def rate(self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0) -> list[float]:
+    def rate(
+        self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0
+    ) -> list[float]:
         """Each reply's log-probability. An engine that cannot tell picks one, and rates it above the rest."""
         chosen = self.chat(messages, grammar=one_of(replies), fixed_messages=fixed_messages)
         return [(chosen.logprob or 0) + _NOT_CHOSEN * (reply != chosen.text) for reply in replies]

@@ -9,8 +9,7 @@ from llguidance import LLMatcher
 from numpy.typing import NDArray
 from tokenizers.decoders import DecodeStream
 
-from gridsight.errors import ModelError
-from gridsight.models.chat import Model, Reply, Request
+from gridsight.models.chat import Model, PromptError, Reply, Request
 from gridsight.models.failures import one_line
 from gridsight.models.thinking import ReplyText
 from gridsight.models.vocabulary import Vocabulary
@@ -19,13 +18,17 @@ from gridsight.models.vocabulary import Vocabulary
 SMALL_WEIGHT_COUNT = 5e9
 
 
+def check_room(model: Model, prompt_tokens: int) -> None:
+    if prompt_tokens >= model.context_tokens:
+        raise PromptError(
+            f"The prompt has {prompt_tokens:,} tokens, and {model.name} holds {model.context_tokens:,}. "
+            "Use less input, or a model with a longer context."
+        )
+
+
 class Generation:
     def __init__(self, model: Model, vocabulary: Vocabulary, request: Request, prompt_tokens: int) -> None:
-        if prompt_tokens >= model.context_tokens:
-            raise ModelError(
-                f"The prompt has {prompt_tokens:,} tokens, and {model.name} holds {model.context_tokens:,}. "
-                "Use less input, or a model with a longer context."
-            )
+        check_room(model, prompt_tokens)
         self.limit = min(request.max_tokens, model.context_tokens - prompt_tokens)
         self._vocabulary = vocabulary
         self._prompt_tokens = prompt_tokens
@@ -105,4 +108,4 @@ class _Grammar:
         # The matcher never raises: it keeps the error, and from then on allows only a stop token.
         if self._matcher.is_error():
             cause = one_line(self._matcher.get_error())
-            raise ModelError(f"The reply's grammar cannot be followed: {cause}. Use a larger model.")
+            raise PromptError(f"The reply's grammar cannot be followed: {cause}. Use a larger model.")

@@ -23,7 +23,12 @@ class Vocabulary:
 
     def as_text(self, text: str) -> str:
         """Keep a cell that spells `<|im_end|>` or `<image>` from acting as that token."""
+        text = text.encode(errors="replace").decode()  # No tokenizer takes a stray byte's surrogate.
         return self._controls.sub(lambda found: found[0][0] + _ZERO_WIDTH_SPACE + found[0][1:], text)
+
+    def reply_tokens(self, text: str) -> list[int]:
+        """The text as a whole reply, with the token that ends it."""
+        return self.tokenizer.encode(self.as_text(text), add_special_tokens=False).ids + self.stop_tokens[:1]
 
     @cached_property
     def for_grammars(self) -> LLTokenizer:

@@ -23,7 +23,7 @@ def model():
 def batches(monkeypatch):
     """How many tokens each run of the network takes."""
     sizes, run = [], Decoder._run
-    monkeypatch.setattr(Decoder, "_run", lambda self, tokens: sizes.append(len(tokens)) or run(self, tokens))
+    monkeypatch.setattr(Decoder, "_run", lambda self, tokens, **kept: sizes.append(len(tokens)) or run(self, tokens, **kept))
     return sizes
 
 
@@ -158,3 +158,12 @@ def test_threads_get_their_own_answers(model):
         replies = pool.map(lambda messages: model.chat(messages, max_tokens=10), questions)
 
     assert all(city in reply.text for city, reply in zip(capitals.values(), replies, strict=True))
+
+
+def test_given_replies_are_rated_as_the_model_would_write_them(model):
+    replies = [f"The capital of Italy is {city}." for city in ("Oslo", "Rome", "Rome, of course")]
+
+    together = model.rate(CAPITAL, replies)
+
+    assert together[1] == max(together)
+    assert together == pytest.approx([model.rate(CAPITAL, [reply])[0] for reply in replies], abs=0.5)

@@ -1,4 +1,4 @@
-"""Turn a transformers checkpoint into an int8 ONNX graph that gives the last position's logits."""
+"""Turn a transformers checkpoint into an int8 ONNX graph that gives the logits at the wanted positions."""
 
 from __future__ import annotations
 
@@ -55,8 +55,8 @@ class _Graph:
         name = f"model.layers.{index}"
         attended = self._attention(index, self._norm(f"{name}.input_layernorm", hidden))
         if index == self._shape.layers - 1:
-            # The cache is complete, and nothing else needs the earlier positions.
-            hidden, attended = self._last_position(hidden), self._last_position(attended)
+            # The cache is complete, and nothing else needs the other positions.
+            hidden, attended = self._wanted(hidden), self._wanted(attended)
         hidden = self._node("Add", hidden, self._linear(f"{name}.self_attn.o_proj", attended))
         normed = self._norm(f"{name}.post_attention_layernorm", hidden)
         gate = self._node(
@@ -74,8 +74,9 @@ class _Graph:
             value("tokens", TensorProto.INT64, [1, "new"]),
             value("last_position", TensorProto.INT32, [1]),
             value("length", TensorProto.INT32, []),
+            value("wanted", TensorProto.INT64, ["kept"]),
         ]
-        outputs = [value("logits", TensorProto.FLOAT, [1, 1, shape.vocabulary])]
+        outputs = [value("logits", TensorProto.FLOAT, [1, "kept", shape.vocabulary])]
         for past, present in cache_names(range(shape.layers)):
             inputs.append(value(past, TensorProto.FLOAT, [1, shape.kv_heads, "capacity", shape.head_size]))
             outputs.append(value(present, TensorProto.FLOAT, None))
@@ -128,8 +129,8 @@ class _Graph:
         gains = self._exact(f"{name}.weight")
         return self._node("SimplifiedLayerNormalization", hidden, gains, epsilon=self._shape.norm_epsilon)
 
-    def _last_position(self, hidden: str) -> str:
-        return self._node("Gather", hidden, self._integers(-1), axis=1)
+    def _wanted(self, hidden: str) -> str:
+        return self._node("Gather", hidden, "wanted", axis=1)
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = f"{operator}.{len(self._nodes)}"

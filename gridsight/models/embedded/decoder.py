@@ -45,7 +45,18 @@ class Decoder:
         self._reserve(len(tokens))
         for start in range(len(self._tokens), len(tokens), _TOKENS_AT_ONCE):
             logits = self._run(tokens[start : start + _TOKENS_AT_ONCE])
-        return logits
+        return logits[0]
+
+    def logprobs(self, tokens: Sequence[int], start: int) -> list[float]:
+        """The log-probability of each token from `start` on, given those before it."""
+        if not self.holds(tokens[: start - 1]):
+            self.logits_after(tokens[: start - 1])
+        del self._tokens[start - 1 :]
+        self._reserve(len(tokens))
+        logits = self._run(tokens[start - 1 : -1], kept=len(tokens) - start)
+        logits -= logits.max(axis=1, keepdims=True)
+        chosen = logits[np.arange(len(logits)), tokens[start:]]
+        return (chosen - np.log(np.exp(logits).sum(axis=1))).tolist()
 
     def save(self, file: BinaryIO) -> None:
         """With blank room after the tokens, so that `restore` can use the file as it is."""
@@ -69,12 +80,14 @@ class Decoder:
                 self._buffers[index] = np.zeros((1, heads, length + _SPARE_CAPACITY, head_size), np.float32)
                 self._buffers[index][:, :, :kept] = old[:, :, :kept]
 
-    def _run(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+    def _run(self, tokens: Sequence[int], kept: int = 1) -> NDArray[np.float32]:
+        """The logits after each of the last `kept` tokens."""
         length = len(self._tokens) + len(tokens)
         inputs = {
             "tokens": np.array([tokens], np.int64),
             "last_position": np.array([length - 1], np.int32),
             "length": np.array(length, np.int32),
+            "wanted": np.arange(-kept, 0),
         }
         binding = self._session.io_binding()
         for name, array in inputs.items():
@@ -87,4 +100,4 @@ class Decoder:
             binding.bind_output(present, *place)
         self._session.run_with_iobinding(binding)
         self._tokens += tokens
-        return binding.get_outputs()[0].numpy().ravel().copy()
+        return binding.get_outputs()[0].numpy()[0].copy()

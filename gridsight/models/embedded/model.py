@@ -11,7 +11,7 @@ from gridsight.models.embedded import prefixes
 from gridsight.models.embedded.architecture import Architecture
 from gridsight.models.embedded.decoder import Decoder, shared_length
 from gridsight.models.embedded.template import ChatTemplate
-from gridsight.models.generation import SMALL_WEIGHT_COUNT, Generation
+from gridsight.models.generation import SMALL_WEIGHT_COUNT, Generation, check_room
 from gridsight.models.hub import read_json
 
 
@@ -39,6 +39,26 @@ class EmbeddedModel(Model):
             while not generation.is_over:
                 tokens.append(generation.next_token(lambda: self._decoder.logits_after(tokens)))
         return generation.reply()
+
+    def rate(
+        self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0
+    ) -> list[float]:
+        vocabulary = self._template.vocabulary
+        prompt = self._template.prompt(messages)
+        texts = {reply: prompt + vocabulary.reply_tokens(reply) for reply in replies}
+        check_room(self, max(map(len, texts.values())))
+        ratings = {}
+        previous: list[int] = []
+        logprobs: list[float] = []
+        with self._lock:
+            if fixed_messages:
+                self._prepare(messages[:fixed_messages], prompt)
+            # In this order each reply shares the most with the one before, and only the rest is computed.
+            for reply, tokens in sorted(texts.items(), key=lambda item: item[1]):
+                start = max(shared_length(previous, tokens[:-1]), len(prompt))
+                logprobs = logprobs[: start - len(prompt)] + self._decoder.logprobs(tokens, start)
+                ratings[reply], previous = sum(logprobs), tokens
+        return [ratings[reply] for reply in replies]
 
     def _prepare(self, fixed: Sequence[Message], prompt: list[int]) -> None:
         # A template may write a turn differently when it is the last, so an empty one follows.

@@ -16,7 +16,7 @@ from gridsight.models.embedded.template import ChatTemplate
 from gridsight.models.failures import UnavailableError, one_line
 
 # Raise this when the converter's output changes.
-_FORMAT = 1
+_FORMAT = 2
 _SETTINGS = (
     "config.json",
     "generation_config.json",
