@@ -5,8 +5,9 @@
 >>> helpers.total("Goals", helpers.rows_where("Position", "==", "FW").and_where("Age", "<", 25))
 """
 
+from gridsight.table.helpers.field import Number
 from gridsight.table.helpers.programs import namespace
-from gridsight.table.helpers.rows import Number, Rows
+from gridsight.table.helpers.rows import Rows
 from gridsight.table.helpers.vocabulary import Helpers
 
 __all__ = ["Helpers", "Number", "Rows", "namespace"]

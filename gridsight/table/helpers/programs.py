@@ -38,5 +38,5 @@ def namespace(tables: Mapping[str, Table]) -> tuple[dict[str, object], Reads]:
 
 
 def _public(owner: object) -> dict[str, Any]:
-    members = {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
-    return {name: member for name, member in members.items() if callable(member)}
+    members = {name: getattr(owner, name) for name in getattr(owner, "__all__", dir(owner))}
+    return {name: member for name, member in members.items() if name[0] != "_" and callable(member)}

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gridsight.table.helpers.field import Field, Indices
 from gridsight.table.helpers.rows import Rows
-from gridsight.table.helpers.sheet import Indices, NoMatchError, Reads, Sheet
+from gridsight.table.helpers.sheet import NoMatchError, Reads, Sheet
 from gridsight.table.model import Table
+from gridsight.table.values.shapes import Floats
 
 #: A selection, or the name of a row.
 RowsLike = Rows | str
@@ -17,7 +18,7 @@ RowsLike = Rows | str
 
 class Selecting:
     def __init__(self, table: Table, name: str = "", reads: Reads | None = None) -> None:
-        self.sheet = Sheet(table, name, set() if reads is None else reads)
+        self.sheet = Sheet(table, name, reads)
 
     def all_rows(self) -> Rows:
         """Every row but totals, blank rows and headings."""
@@ -28,7 +29,7 @@ class Selecting:
         return Rows(self.sheet, np.unique(np.concatenate([self._find(name)[1] for name in names])))
 
     def rows_where(self, column: str, test: str, value: object) -> Rows:
-        """The rows that pass a test: ==, !=, >, >=, <, <= or contains. Add more with `.and_where`."""
+        """The rows that pass a test: ==, !=, >, >=, <, <=, contains or mentions. Add more with `.and_where`."""
         return self.all_rows().and_where(column, test, value)
 
     def row_with_highest(self, column: str, rows: RowsLike | None = None, place: int = 1) -> Rows:
@@ -57,17 +58,28 @@ class Selecting:
         chosen = self._select(rows).require()
         return Rows(chosen.sheet, chosen.indices[-1:])
 
+    def rows_after(self, row: RowsLike) -> Rows:
+        """All the rows further down."""
+        last = self.last_row(row)
+        return Rows(last.sheet, last.sheet.records[last.sheet.records > last.indices[0]])
+
+    def rows_before(self, row: RowsLike) -> Rows:
+        """All the rows further up."""
+        first = self.first_row(row)
+        return Rows(first.sheet, first.sheet.records[first.sheet.records < first.indices[0]])
+
     def row_after(self, row: RowsLike) -> Rows:
         """The next row down."""
-        last = self.last_row(row)
-        records = last.sheet.records
-        return Rows(last.sheet, records[records > last.indices[0]][:1])
+        return self.first_row(self.rows_after(row))
 
     def row_before(self, row: RowsLike) -> Rows:
         """The next row up."""
-        first = self.first_row(row)
-        records = first.sheet.records
-        return Rows(first.sheet, records[records < first.indices[0]][-1:])
+        return self.last_row(self.rows_before(row))
+
+    def row_number(self, number: int, rows: RowsLike | None = None) -> Rows:
+        """The row at this place in the table's order, counting from 1 under the header."""
+        chosen = self._select(rows)
+        return Rows(chosen.sheet, chosen.indices[max(number - 1, 0) : max(number, 0)])
 
     def _select(self, rows: RowsLike | None) -> Rows:
         if rows is None:
@@ -76,9 +88,9 @@ class Selecting:
 
     def _find(self, name: str) -> tuple[int, Indices]:
         """The leftmost column that holds this name, and its rows."""
-        for matches in (self.sheet.equal_to, self.sheet.mentioning):
-            for column in range(self.sheet.table.width):
-                found = np.flatnonzero(matches(column, str(name)))
+        for matches in (Field.equal_to, Field.mentioning):
+            for column in range(len(self.sheet.names)):
+                found = np.flatnonzero(matches(self.sheet.fields[column], str(name)))
                 if len(found):
                     records = np.intersect1d(found, self.sheet.records, assume_unique=True)
                     found = records if len(records) else found
@@ -86,16 +98,24 @@ class Selecting:
                     return column, found
         raise NoMatchError(f"No row is named {name!r}.")
 
-    def _keyed(self, column: str, rows: RowsLike | None, sign: int) -> tuple[Rows, NDArray[Any]]:
-        """The rows that have a value in this column, and keys that sort the best first."""
+    def _numbers(
+        self, column: str, rows: RowsLike | None, read: Callable[[Field, Indices], Floats] = Field.numbers
+    ) -> tuple[Field, Indices, Floats]:
+        """The column, those of the rows that have a number in it, and their numbers."""
         chosen = self._select(rows).require()
         position = chosen.sheet.column(column)
-        keys = chosen.sheet.sort_keys(position, chosen.indices)
-        present = ~np.isnan(keys)
-        if not present.any():
+        numbers = read(field := chosen.sheet.fields[position], chosen.indices)
+        present = ~np.isnan(numbers)
+        if not len(indices := chosen.indices[present]):
             raise ValueError(f"Column {column!r} holds no numbers in the matching rows.")
-        chosen.sheet.record(position, chosen.indices[present])
-        return Rows(chosen.sheet, chosen.indices[present]), sign * keys[present]
+        chosen.sheet.record(position, indices)
+        return field, indices, numbers[present]
+
+    def _keyed(self, column: str, rows: RowsLike | None, sign: int) -> tuple[Rows, Floats]:
+        """The rows that have a value in this column, and keys that sort the best first."""
+        chosen = self._select(rows)
+        _, indices, keys = self._numbers(column, chosen, Field.sort_keys)
+        return Rows(chosen.sheet, indices), sign * keys
 
     def _ranked(self, column: str, rows: RowsLike | None, place: int, sign: int) -> Rows:
         chosen, keys = self._keyed(column, rows, sign)

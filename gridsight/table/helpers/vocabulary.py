@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from gridsight.table.helpers.rows import Rows, Value
-from gridsight.table.helpers.selecting import RowsLike, Selecting
-from gridsight.table.helpers.sheet import grouped_sheet
+from gridsight.table.helpers.field import Field, Number, Value
+from gridsight.table.helpers.grouping import STATISTICS, Grouping, best
+from gridsight.table.helpers.quantities import as_duration
+from gridsight.table.helpers.selecting import RowsLike
+from gridsight.table.helpers.sheet import ComputedSheet
 from gridsight.table.model import Table
-
-MAX_CHART_LABELS = 200
 
 _TOTAL_COLUMN = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)
 
 
-class Helpers(Selecting):
+class Helpers(Grouping):
     """Questions about one table, as calls.
 
     `rows` is a selection or a row's name; left out, it is `all_rows()`. Missing values are skipped, and a
@@ -39,15 +39,15 @@ class Helpers(Selecting):
 
     def total(self, column: str, rows: RowsLike | None = None) -> float:
         """The sum. The table's own Total rows are not counted twice."""
-        return float(self._numbers(column, rows).sum())
+        return self._statistic("total", column, rows)
 
     def average(self, column: str, rows: RowsLike | None = None) -> float:
         """The mean."""
-        return float(self._numbers(column, rows).mean())
+        return self._statistic("average", column, rows)
 
     def median(self, column: str, rows: RowsLike | None = None) -> float:
         """The middle value."""
-        return float(self._numbers(column, rows).median())
+        return self._statistic("median", column, rows)
 
     def count(self, rows: RowsLike | None = None) -> int:
         """The number of rows."""
@@ -55,97 +55,61 @@ class Helpers(Selecting):
             self.sheet.record(0, self.sheet.records)
         return len(self._select(rows))
 
-    def count_distinct(self, column: str, rows: RowsLike | None = None) -> int:
-        """The number of different values."""
-        return len(self._frequencies(column, rows))
-
-    def most_common(self, column: str, rows: RowsLike | None = None) -> Any:
-        """The value that occurs most often, or a list if several tie."""
-        return _best(self._frequencies(column, rows))
-
-    def least_common(self, column: str, rows: RowsLike | None = None) -> Any:
-        """The value that occurs least often, or a list if several tie."""
-        return _best(-self._frequencies(column, rows))
-
-    def totals_by(self, group: str, column: str) -> Rows:
-        """One row for each value of `group`, with the sum of `column`. Other helpers take it as `rows`."""
-        return self._grouped(group, column, "sum")
-
-    def averages_by(self, group: str, column: str) -> Rows:
-        """One row for each value of `group`, with the mean of `column`."""
-        return self._grouped(group, column, "mean")
+    def exists(self, rows: RowsLike) -> bool:
+        """Whether there is any such row."""
+        return len(self._select(rows)) > 0
 
     def row_total(self, row: str) -> float:
         """The sum across a row's columns of numbers, leaving out a Total column."""
-        return float(self._across(row).sum())
+        return sum(self._across(row).values())
 
     def row_average(self, row: str) -> float:
         """The mean across a row."""
-        return float(self._across(row).mean())
+        return self.row_total(row) / len(self._across(row))
 
-    def column_with_highest(self, row: str) -> Any:
-        """The name of the column in which this row is highest."""
-        return _best(self._across(row))
+    def column_with_highest(self, row: str, columns: Sequence[str] = ()) -> Any:
+        """The name of the column, of all or of these, in which this row is highest."""
+        return best(self._across(row, columns), max)
 
-    def column_with_lowest(self, row: str) -> Any:
+    def column_with_lowest(self, row: str, columns: Sequence[str] = ()) -> Any:
         """The name of the column in which this row is lowest."""
-        return _best(-self._across(row))
+        return best(self._across(row, columns), min)
 
-    def show(self, rows: RowsLike | None = None) -> Table:
-        """These rows, as a table."""
-        return self._select(rows).require().to_table()
+    def show(self, rows: RowsLike | None = None, columns: Sequence[str] = ()) -> Table:
+        """These rows, as a table with all of its columns or with these."""
+        return self._select(rows).require().to_table(columns)
 
-    def chart(
-        self, kind: Literal["bar", "line", "pie"], labels: str, column: str, rows: RowsLike | None = None
-    ) -> None:
-        """Draw `column` against `labels` with matplotlib. Rows with the same label are added up."""
-        totals = self._aggregate(self._select(rows), labels, column, "sum")
-        if kind != "line" and len(totals) > MAX_CHART_LABELS:
-            raise ValueError(f"{len(totals)} labels are too many for a {kind} chart.")
-        # Matplotlib would set the text between two dollar signs as mathematics.
-        totals.index = totals.index.str.replace("$", r"\$")
-        labels, column = labels.replace("$", r"\$"), column.replace("$", r"\$")
-        axes = totals.plot(kind=kind, title=f"{column} by {labels}")
-        axes.set(xlabel="" if kind == "pie" else labels, ylabel="" if kind == "pie" else column)
+    def unfold_leaves(self) -> None:
+        """From here on, read a stem-and-leaf plot as the numbers that it stands for, in the column "Value"."""
+        stems, leaves = self.sheet.fields[:2]
+        numbers = [
+            float(f"{stems.cells[row].as_py()}{leaf}")
+            for row in self.sheet.records.tolist()
+            for leaf in re.findall(r"\d", leaves.cells[row].as_py())
+        ]
+        for column in (0, 1):
+            self.sheet.record(column, self.sheet.records)
+        self.sheet = ComputedSheet([Field.computed("Value", np.array(numbers))])
 
-    def _numbers(self, column: str, rows: RowsLike | None) -> pd.Series:
-        """The column's numbers, indexed by row."""
-        chosen = self._select(rows).require()
-        position = chosen.sheet.column(column)
-        numbers = pd.Series(chosen.sheet.numbers(position, chosen.indices), chosen.indices).dropna()
-        if numbers.empty:
-            raise ValueError(f"Column {column!r} holds no numbers in the matching rows.")
-        chosen.sheet.record(position, numbers.index.to_numpy())
-        return numbers
+    def _statistic(self, how: str, column: str, rows: RowsLike | None) -> float:
+        field, present, numbers = self._numbers(column, rows)
+        result = float(STATISTICS[how](numbers))
+        is_duration = field.values is None and ":" in str(field.value(int(present[0])))
+        return Number(result, as_duration(result)) if is_duration else result
 
-    def _frequencies(self, column: str, rows: RowsLike | None) -> pd.Series:
-        chosen = self._select(rows).require()
-        return chosen.filled(column).value_counts(sort=False)
-
-    def _aggregate(self, rows: Rows, group: str, column: str, how: str) -> pd.Series:
-        groups = rows.filled(group)
-        return self._numbers(column, rows).groupby(groups, sort=False).agg(how)
-
-    def _grouped(self, group: str, column: str, how: str) -> Rows:
-        names = [self.sheet.names[self.sheet.column(name)] for name in (group, column)]
-        sheet = grouped_sheet(self._aggregate(self.all_rows(), group, column, how), names)
-        return Rows(sheet, sheet.records)
-
-    def _across(self, row: str) -> pd.Series:
-        """The row's numbers to the right of its name, by column name."""
+    def _across(self, row: str, columns: Sequence[str] = ()) -> dict[str, float]:
+        """The row's numbers in these columns, or else to the right of its name, by column name."""
         label, indices = self._find(row)
         if len(indices) > 1:
             raise LookupError(f"{len(indices)} rows are named {row!r}.")
-        numbers = {}
-        for position, name in enumerate(self.sheet.names):
-            if position > label and self.sheet.is_numeric(position) and not _TOTAL_COLUMN.search(name):
-                numbers[name] = self.sheet.numbers(position, indices)[0]
-                self.sheet.record(position, indices)
-        if np.isnan(list(numbers.values())).all():
+        sheet, numbers = self.sheet, {}
+        following = (
+            i for i in range(label + 1, len(sheet.names)) if not _TOTAL_COLUMN.search(sheet.names[i])
+        )
+        for position in list(map(sheet.column, columns)) or filter(sheet.is_numeric, following):
+            sheet.record(position, indices)
+            if not np.isnan(number := sheet.numbers(position, indices)[0]):
+                numbers[sheet.names[position]] = float(number)
+        if not numbers:
             raise ValueError(f"Row {row!r} holds no numbers.")
-        return pd.Series(numbers).dropna()
-
-
-def _best(scores: pd.Series) -> Any:
-    best = scores.index[scores == scores.max()].tolist()
-    return best[0] if len(best) == 1 else best
+        return numbers

@@ -1,0 +1,101 @@
+"""The helpers that put rows into groups."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gridsight.table.helpers.field import Field
+from gridsight.table.helpers.rows import Rows
+from gridsight.table.helpers.selecting import RowsLike, Selecting
+from gridsight.table.helpers.sheet import ComputedSheet
+
+STATISTICS: dict[str, Callable[[Any], Any]] = {
+    "total": np.add.reduce,
+    "average": lambda numbers: np.add.reduce(numbers) / len(numbers),
+    "median": np.median,
+    "highest": np.maximum.reduce,
+    "lowest": np.minimum.reduce,
+}
+Names = str | Sequence[str]
+
+
+class Grouping(Selecting):
+    def count_distinct(self, column: str, rows: RowsLike | None = None) -> int:
+        """The number of different values."""
+        return len(self._frequencies(column, rows))
+
+    def most_common(self, column: str, rows: RowsLike | None = None) -> Any:
+        """The value that occurs most often, or a list if several tie."""
+        return best(self._frequencies(column, rows), max)
+
+    def least_common(self, column: str, rows: RowsLike | None = None) -> Any:
+        """The value that occurs least often, or a list if several tie."""
+        return best(self._frequencies(column, rows), min)
+
+    def totals_by(self, group: Names, column: Names, rows: RowsLike | None = None) -> Rows:
+        """One row for each value of `group`, with the sum of `column`. Other helpers take it as `rows`."""
+        return self.summary_by(group, column, "total", rows)
+
+    def averages_by(self, group: Names, column: Names, rows: RowsLike | None = None) -> Rows:
+        """One row for each value of `group`, with the mean of `column`."""
+        return self.summary_by(group, column, "average", rows)
+
+    def counts_by(self, group: Names, rows: RowsLike | None = None) -> Rows:
+        """One row for each value of `group`, with the number of its rows in the column "count"."""
+        labels, members = self._groups(group, self._select(rows))
+        sizes = Field.computed("count", np.array([len(rows) for rows in members], np.float64))
+        return _all_of([*labels, sizes])
+
+    def summary_by(self, group: Names, column: Names, statistic: Names, rows: RowsLike | None = None) -> Rows:
+        """As `totals_by`, for any of total, average, median, highest and lowest. Each argument may be a list."""
+        chosen, statistics = self._select(rows), _listed(statistic)
+        fields, members = self._groups(group, chosen)
+        for name in _listed(column):
+            field, present, numbers = self._numbers(name, chosen)
+            values = np.full(len(field.cells), np.nan)
+            values[present] = numbers
+            parts = [part[~np.isnan(part)] for part in (values[rows] for rows in members)]
+            for how in statistics:
+                results = np.array([STATISTICS[how](part) if len(part) else np.nan for part in parts])
+                fields.append(
+                    Field.computed(f"{how} {field.name}" if statistics[1:] else field.name, results)
+                )
+        return _all_of(fields)
+
+    def _frequencies(self, column: str, rows: RowsLike | None) -> dict[str, float]:
+        field, filled = self._select(rows).filled(column)
+        return dict(Counter(field.cells.take(filled).to_pylist()))
+
+    def _groups(self, group: Names, chosen: Rows) -> tuple[list[Field], list[Any]]:
+        """The groups' names, as columns, and each group's rows, in the order in which they first appear."""
+        fields = []
+        for name in _listed(group):
+            field, filled = chosen.filled(name)
+            chosen = Rows(chosen.sheet, filled)
+            fields.append(field)
+        members: dict[tuple[int, ...], list[int]] = {}
+        keys = zip(*(field.codes[chosen.indices].tolist() for field in fields), strict=True)
+        for key, row in zip(keys, chosen.indices.tolist(), strict=True):
+            members.setdefault(key, []).append(row)
+        firsts = [rows[0] for rows in members.values()]
+        return [Field(field.name, field.cells.take(firsts)) for field in fields], list(members.values())
+
+
+def best(scores: dict[str, float], extreme: Callable[[Any], float]) -> Any:
+    """The name with the extreme score, or a list if several tie."""
+    score = extreme(scores.values())
+    names = [name for name in scores if scores[name] == score]
+    return names[0] if len(names) == 1 else names
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _all_of(fields: list[Field]) -> Rows:
+    sheet = ComputedSheet(fields)
+    return Rows(sheet, sheet.records)

@@ -1,0 +1,56 @@
+"""Cells that are no plain numbers but can be ordered, and some of them added: 4 laps, 3rd, 1:05.2, 9 PM, May."""
+
+from __future__ import annotations
+
+import re
+from math import nan
+
+from gridsight.table.values.date_columns import microseconds_of_day
+from gridsight.table.values.dates import parse_date
+
+_LONGEST = 200
+_REMARK = re.compile(r"\s*(?:\(.*\)|\[.*\])\s*$")
+_QUANTITY = re.compile(r"(?:[^\w-]*?|T-?)(-?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+))\D*", re.ASCII)
+_DURATION = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\D*", re.ASCII)
+_HALF_DAY = re.compile(r"(?i)(?<=\d)\s*([ap])\.?m\b\.?")
+_NOT_A_UNIT = re.compile(r"^T|[\d\s.,:=*†+-]|(?:st|nd|rd|th|s)$")
+_SEASON = re.compile(r"((?:1[6-9]|20)\d\d) ?(?:[-–—/] ?(?:\d\d|\d{4}|present)?)?", re.IGNORECASE)
+
+
+def quantity(text: str) -> tuple[float, str]:
+    """The number, or NaN, and its unit. A duration is in seconds."""
+    bare = _REMARK.sub("", text[:_LONGEST]).replace("−", "-")
+    unit = _NOT_A_UNIT.sub("", bare)
+    if is_time_of_day(bare):
+        return nan, unit
+    if found := _QUANTITY.fullmatch(bare):
+        return float(found[1].replace(",", "")), unit
+    if found := _DURATION.fullmatch(bare):
+        return int(found[1] or 0) * 3600 + int(found[2]) * 60 + float(found[3]), unit
+    return nan, unit
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(_HALF_DAY.search(text))
+
+
+def minute_of_day(text: str) -> float:
+    """NaN unless the text is a time such as 21:30, 9.30 P.M. or 9pm."""
+    text = re.sub(r"^(\d\d?)(?:[.:](\d\d))?(?= ?[AaPp])", lambda t: f"{t[1]}:{t[2] or '00'}", text)
+    microseconds = microseconds_of_day(text) if text else None
+    return nan if microseconds is None else microseconds / 6e7
+
+
+def calendar_day(text: str) -> float:
+    """Orders dates that lack a part: May, 4 May, May 2021, and the season 2021-22. NaN for anything else."""
+    if season := _SEASON.fullmatch(text):
+        text = f"1 January {season[1]}"
+    spellings = (text, f"{text} 2000", f"1 {text}", f"1 {text} 2000")
+    return next((day.toordinal() for day in map(parse_date, spellings) if day), nan)
+
+
+def as_duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds, 3), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    start = f"{hours}:{minutes:02}" if hours else str(minutes)
+    return f"{start}:{rest:06.3f}".rstrip("0").rstrip(".")
