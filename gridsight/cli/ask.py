@@ -2,55 +2,59 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
+from typing import Any
 
 import click
 
-from gridsight.cli.options import model_options, option, recogniser_option
+from gridsight.cli.options import Command, model_options, option, reading_options
+from gridsight.errors import InputError
 
 _METHODS = ("auto", "grounded", "vision", "document", "spreadsheet")
 
 
+def answering_options(command: Command) -> Command:
+    """What `ask` and `chat` share."""
+    parameters = (
+        click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)),
+        option("--json", "as_json", is_flag=True, help="Print the answer and its evidence as JSON."),
+        option(
+            "-o",
+            "--output",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Save the result: a table as .xlsx, .csv and the like; a chart as .png or .svg.",
+        ),
+        option(
+            "--method",
+            type=click.Choice(_METHODS),
+            default="auto",
+            help="How to answer. auto suits the model.",
+        ),
+        reading_options,
+        model_options,
+    )
+    for parameter in reversed(parameters):
+        command = parameter(command)
+    return command
+
+
 @click.command()
 @click.argument("question")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@option("--json", "as_json", is_flag=True, help="Print the answer and its evidence as JSON.")
-@option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the result: a chart as .png; a table or values as .csv, .html, .md, .tex, .json or .txt.",
-)
-@option("--method", type=click.Choice(_METHODS), default="auto", help="How to answer. auto suits the model.")
-@recogniser_option
-@model_options
-def ask(
-    question: str,
-    files: tuple[Path, ...],
-    as_json: bool,
-    output: Path | None,
-    method: str,
-    recogniser: str | None,
-    **models: str | None,
-) -> None:
-    """Answer QUESTION from the tables in each FILE, and show the program and the cells behind it."""
-    from gridsight.cli import answers, saving, terminal
-    from gridsight.solve import Models, prepare, solve
+@answering_options
+def ask(question: str, files: tuple[Path, ...], output: Path | None, **options: Any) -> None:
+    """Answer QUESTION from the tables in each FILE, or edit, merge or chart them as it says.
+
+    The program and the cells behind the result are shown with it. A FILE of - is standard input.
+    """
+    from gridsight.cli import saving, terminal
+    from gridsight.cli.session import Session
+    from gridsight.solve.intent import steps
 
     if output:
         saving.check_target(output, files)
-    problem, model = prepare(question, files, Models(**models), method, recogniser)
-    with terminal.working("Writing a program"):
-        answer = solve(problem, model, method)
-    for note in answer.notes:
-        terminal.tell(note)
-    try:
-        saved = saving.save(answer, output)
-    except click.FileError:
-        answers.print_answer(answer, None)
-        raise
-    if as_json:
-        click.echo(json.dumps(answer.to_dict() | ({"file": str(saved)} if saved else {})))
-    else:
-        answers.print_answer(answer, saved)
+    session = Session(question, files, **options)
+    answer = session.answer(question, output)
+    if output and not answer.answer and steps(session.conversation.ask(question)):
+        raise InputError("The request was not carried out. Word it another way.")
+    if session.unsaved:
+        terminal.tell("The input is unchanged. To keep the result, add -o FILE.")

@@ -1,4 +1,4 @@
-"""Where the result of `ask` is written."""
+"""Where the results of `ask` and `chat` are written."""
 
 from __future__ import annotations
 
@@ -6,19 +6,27 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
-
-import click
 
 from gridsight.cli.terminal import tell
 from gridsight.errors import InputError
-from gridsight.read.text import TEXT_FORMATS
 from gridsight.table import Table, formats
 
 if TYPE_CHECKING:
     from gridsight.solve import Answer
+    from gridsight.solve.conversation import Change
 
-_SUFFIXES = (".png", ".csv", ".html", ".md", ".tex", ".json", ".txt")
+SUFFIXES = {
+    "markdown": ".md",
+    "html": ".html",
+    "latex": ".tex",
+    "csv": ".csv",
+    "json": ".json",
+    "xlsx": ".xlsx",
+}
+PICTURES = (".png", ".svg")
+_FORMATS = {suffix: format for format, suffix in SUFFIXES.items()} | {".txt": "markdown"}
 
 
 def protect_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -26,7 +34,7 @@ def protect_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     taken = {_identity(path) for path in inputs if path.exists()}
     for target in targets:
         if target.exists() and _identity(target) in taken:
-            raise InputError(f"{target} is an input, and would be overwritten. Give -o another name.")
+            raise InputError(f"{target} is an input, and would be overwritten. Save under another name.")
 
 
 def _identity(path: Path) -> tuple[int, int]:
@@ -34,46 +42,87 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
+def as_bytes(tables: Sequence[Table], format: str) -> bytes:
+    return formats.write_xlsx(tables) if format == "xlsx" else formats.write_all(tables, format).encode()
+
+
 def check_target(output: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any slow work, a file that must not or cannot be written."""
     protect_inputs([output], inputs)
-    if output.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"Cannot save as {output.name}. End the name in one of: {', '.join(_SUFFIXES)}.")
+    if output.suffix.lower() not in (known := (*_FORMATS, *PICTURES)):
+        raise InputError(f"Cannot save as {output.name}. End the name in one of: {', '.join(known)}.")
     if not output.parent.is_dir():
-        raise InputError(f"There is no folder {output.parent}. Create it, or give -o another name.")
+        raise InputError(f"There is no folder {output.parent}. Create it, or save under another name.")
 
 
 def save(answer: Answer, output: Path | None) -> Path | None:
     """The file that now holds the result. A chart is always saved, under a new name if need be."""
     suffix = output.suffix.lower() if output else ""
-    try:
-        if answer.chart and suffix != ".png":
-            return _write_new(answer.chart, output or Path("chart"))
-        if not output:
-            return None
-        if not answer.answer or (suffix == ".png" and not answer.chart):
-            tell(
-                f"There is no {'chart' if answer.answer else 'result'} to save, so {output} was not written."
-            )
-            return None
-        output.write_bytes(answer.chart or _as_text(answer, suffix).encode())
-    except OSError as error:
-        raise click.FileError(str(error.filename or output), error.strerror) from error
-    return output
-
-
-def _as_text(answer: Answer, suffix: str) -> str:
+    if answer.chart and suffix not in PICTURES:
+        return _write_new(answer.chart, output or Path("chart"))
+    if not output:
+        return None
+    if suffix in PICTURES:
+        if not (picture := answer.svg if suffix == ".svg" else answer.chart):
+            raise InputError(f"There is no chart to save as {output}. Ask for one, or save as .csv.")
+        return _write(output, picture)
+    if not answer.answer:
+        tell(f"There is no result to save, so {output} was not written.")
+        return None
     if suffix == ".txt" and not answer.table:
-        return "".join(f"{value}\n" for value in answer.answer)
+        return _write(output, "".join(f"{value}\n" for value in answer.answer).encode())
     table = answer.table or Table.from_rows([["answer"], *([value] for value in answer.answer)])
-    return formats.write(table, TEXT_FORMATS.get(suffix, "markdown"))
+    return _write(output, as_bytes([table], _FORMATS[suffix]))
+
+
+def save_change(change: Change, changes: Sequence[Change], source: Path | None, output: Path) -> list[Change]:
+    """Write a changed table, and return the changes that the file holds.
+
+    A table from a workbook is saved as a copy of that workbook, with its other `changes` too.
+    """
+    suffix = output.suffix.lower()
+    if suffix == ".xlsx" and source and change.original and change.original.origin:
+        from gridsight.read.workbook import can_save_edited
+
+        if can_save_edited(source):
+            _write(output, _edited_workbook(source, changes))
+            return list(changes)
+        tell(
+            f"{output} holds this table alone. To keep the rest of {source.name}, convert it to .xlsx first."
+        )
+    _write(output, as_bytes([change.table], _FORMATS[suffix]))
+    return [change]
+
+
+def _edited_workbook(source: Path, changes: Sequence[Change]) -> bytes:
+    from gridsight.read.workbook import save_edited
+
+    edits = [(before.origin, before, after) for before, after in changes if before and before.origin]
+    with TemporaryDirectory() as folder:
+        # From the bottom up, so that rows added to one table do not move the next from where it was read.
+        for number, (_, before, after) in enumerate(sorted(edits, key=lambda edit: edit[0], reverse=True)):
+            target = Path(folder, f"{number}.xlsx")
+            for note in save_edited(source, before, after, target):
+                tell(note)
+            source = target
+        return source.read_bytes()
+
+
+def _write(path: Path, content: bytes, mode: str = "wb") -> Path:
+    try:
+        with path.open(mode) as file:
+            file.write(content)
+    except FileExistsError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    return path
 
 
 def _write_new(chart: bytes, like: Path) -> Path:
     numbers = count(2)
     path = like.with_suffix(".png")
     while True:
-        with suppress(FileExistsError), path.open("xb") as file:
-            file.write(chart)
-            return path
+        with suppress(FileExistsError):
+            return _write(path, chart, "xb")
         path = like.with_name(f"{like.stem}-{next(numbers)}.png")

@@ -9,9 +9,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from gridsight.sandbox import svg
+from gridsight.sandbox.legible import make_legible
+from gridsight.sandbox.plotted import plotted
+
 #: Each figure, with its picture as it was last saved.
 _figures: dict[Figure, bytes | None] = {}
 _shown: list[bytes] = []
+_lacking: set[str] = set()
+#: The job sets this before its program runs.
+settings = {"format": "png"}
 
 
 class FigureManager(FigureManagerBase):
@@ -20,8 +27,8 @@ class FigureManager(FigureManagerBase):
         """As when a person closes the windows: the next plot starts a new figure."""
         for figure, saved in list(_figures.items()):
             is_as_saved = saved and not figure.stale
-            if png := saved if is_as_saved else _render(figure) or saved:
-                _shown.append(png)
+            if picture := saved if is_as_saved else _render(figure) or saved:
+                _shown.append(picture)
         pyplot.close("all")
         _figures.clear()
 
@@ -42,13 +49,23 @@ class FigureCanvas(FigureCanvasAgg):
 
 
 def collect(last: object) -> bytes | None:
-    """All that was drawn, as one PNG with the figures one above another."""
+    """All that was drawn, as one picture with the figures one above another."""
     if isinstance(last, Figure) and not isinstance(last.canvas, FigureCanvas):
         FigureCanvas(last)
     FigureManager.pyplot_show()
-    pngs, _shown[:] = _shown[:], []
-    if len(pngs) < 2:
-        return pngs[0] if pngs else None
+    pictures, _shown[:] = _shown[:], []
+    if len(pictures) < 2:
+        return pictures[0] if pictures else None
+    return svg.stacked(pictures) if settings["format"] == "svg" else _stacked(pictures)
+
+
+def notes() -> list[str]:
+    """What the user should know about what was drawn."""
+    note = f"No installed font has {''.join(sorted(_lacking)[:10])}. Install the Noto fonts to see it."
+    return [note] if _lacking else []
+
+
+def _stacked(pngs: list[bytes]) -> bytes:
     images = [Image.open(io.BytesIO(png)) for png in pngs]
     sheet = Image.new("RGB", (max(i.width for i in images), sum(i.height for i in images)), "white")
     top = 0
@@ -62,5 +79,8 @@ def collect(last: object) -> bytes | None:
 def _render(figure: Figure) -> bytes | None:
     if not any(axes.has_data() or axes.tables or axes.texts for axes in figure.axes):
         return None
-    FigureCanvasAgg.print_figure(figure.canvas, file := io.BytesIO(), format="png", bbox_inches="tight")
+    _lacking.update(make_legible(figure))
+    file, format = io.BytesIO(), settings["format"]
+    metadata = plotted(figure) if format == "png" else None
+    FigureCanvasAgg.print_figure(figure.canvas, file, format=format, bbox_inches="tight", metadata=metadata)
     return file.getvalue()

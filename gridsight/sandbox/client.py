@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gridsight.errors import InputError, SetupError
 from gridsight.sandbox import wire
@@ -31,6 +31,7 @@ def run(
     tables: Mapping[str, Table] = {},
     files: Mapping[str, bytes] = {},
     limits: Limits = Limits(),  # noqa: B008
+    chart_format: Literal["png", "svg"] = "png",
 ) -> Outcome:
     """Run an untrusted program on `tables`, with `files` in its working directory.
 
@@ -43,17 +44,23 @@ def run(
     for name in files:
         if name in ("", "..") or Path(name).name != name:
             raise InputError(f"{name!r} cannot be a file in the sandbox. Give a name with no folder.")
+    program = {"code": code, "chart_format": chart_format}
     try:
         try:
-            return read_reply(_attempt(code, tables, files, limits, charts=False), tables)
+            return read_reply(_attempt(program, tables, files, limits, charts=False), tables, chart_format)
         except ChartsNotLoadedError:
-            return read_reply(_attempt(code, tables, files, limits, charts=True), tables)
+            return read_reply(_attempt(program, tables, files, limits, charts=True), tables, chart_format)
     except StoppedError as stop:
         return Outcome(error=str(stop))
 
 
 def _attempt(
-    code: str, tables: Mapping[str, Table], files: Mapping[str, bytes], limits: Limits, *, charts: bool
+    program: Mapping[str, str],
+    tables: Mapping[str, Table],
+    files: Mapping[str, bytes],
+    limits: Limits,
+    *,
+    charts: bool,
 ) -> bytearray:
     parts: list[Any] = []
     layouts = {name: wire.pack_table(table, parts) for name, table in tables.items()}
@@ -71,7 +78,7 @@ def _attempt(
             ) from error
         cleanup.callback(_kill, pid)
         file_bytes = limits.files_mb * MEGABYTE + sum(map(len, files.values()))
-        request = {"code": code, "tables": layouts, "folder": str(folder), "file_bytes": file_bytes}
+        request = {**program, "tables": layouts, "folder": str(folder), "file_bytes": file_bytes}
         message = wire.frame([json.dumps({**request, "limits": asdict(limits)}).encode(), *parts])
         try:
             channel.sendall(message)

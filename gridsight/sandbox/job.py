@@ -17,6 +17,7 @@ import numpy as np
 
 from gridsight.sandbox import labels, wire
 from gridsight.sandbox.lock import Lock
+from gridsight.sandbox.operations import Operations
 from gridsight.sandbox.outcome import Limits, Result, too_much_written
 from gridsight.sandbox.printing import Printed
 from gridsight.sandbox.values import snapshot, to_result
@@ -24,6 +25,7 @@ from gridsight.table import Table
 from gridsight.table.helpers import namespace
 
 _PROGRAM = "<program>"
+_CHARTS = "gridsight.sandbox.charts"
 
 _REHEARSAL = """
 import collections, datetime, decimal, io, math, mimetypes, re, statistics
@@ -49,6 +51,8 @@ def work(channel: int, lock: Lock) -> NoReturn:
 
     if "matplotlib" not in sys.modules:
         sys.meta_path.insert(0, _AskForCharts(send))
+    else:
+        sys.modules[_CHARTS].settings["format"] = request["chart_format"]
     random.seed(0)
     np.random.seed(0)
     # Where an unseeded `default_rng()` gets its entropy.
@@ -92,13 +96,21 @@ def _answer(code: str, tables: Mapping[str, Table], limits: Limits, send: Callab
         program = ast.parse(code, _PROGRAM)
         labels.mark_wording(program)
         names, cells_read = namespace(tables)
+        operations = Operations(names, tables, cells_read)
         names.update(labels.GLOBALS, __name__="__main__", print=printed.print, display=printed.print)
-        with redirect_stdout(printed):
+        with redirect_stdout(printed), operations.watching_pandas():
             last = _execute(program, names)
-        result = _chart(last) or to_result(
+        charts = sys.modules.get(_CHARTS)
+        result = (charts and charts.collect(last)) or to_result(
             printed.objects or ([] if last is None else [snapshot(last)]) or printed.lines()
         )
-        return _message(result, stdout=printed.getvalue(), cells_read=list(cells_read))
+        return _message(
+            result,
+            stdout=printed.getvalue(),
+            cells_read=list(cells_read),
+            summary=operations.summary() if isinstance(result, Table) else "",
+            notes=list(dict.fromkeys(operations.notes + (charts.notes() if charts else []))),
+        )
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)
         return _message(error=_describe(error, limits), stdout=printed.getvalue())
@@ -117,11 +129,6 @@ def _execute(program: ast.Module, names: dict[str, object]) -> object:
         if stop.code:
             raise
         return None
-
-
-def _chart(last: object) -> bytes | None:
-    charts = sys.modules.get("gridsight.sandbox.charts")
-    return charts.collect(last) if charts else None
 
 
 def _describe(error: BaseException, limits: Limits) -> str:

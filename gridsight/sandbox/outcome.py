@@ -6,7 +6,7 @@ from typing import TypeAlias
 from gridsight.table import Table
 
 Scalar: TypeAlias = str | int | float | bool | None
-#: Values, a table, or a chart as PNG bytes.
+#: Values, a table, or a chart as PNG or SVG bytes.
 Result: TypeAlias = list[Scalar] | Table | bytes
 
 MEGABYTE = 2**20
@@ -32,6 +32,10 @@ class Outcome:
     error: str | None = None
     #: (table name, row, column) of each cell that a helper read.
     cells_read: frozenset[tuple[str, int, int]] = frozenset()
+    #: How many rows of a merge found no partner.
+    summary: str = ""
+    #: What the user should know about the result, one line each.
+    notes: tuple[str, ...] = ()
 
 
 class StoppedError(Exception):

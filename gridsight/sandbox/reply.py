@@ -7,7 +7,7 @@ from typing import Annotated
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
 
-from gridsight.sandbox import wire
+from gridsight.sandbox import svg, wire
 from gridsight.sandbox.outcome import MEGABYTE, Outcome, Result, Scalar, StoppedError
 from gridsight.table import Span, Table
 
@@ -16,6 +16,8 @@ _ERROR_LENGTH = 400
 # Parsed, JSON takes many times its size. Tables and charts travel beside it.
 _JSON_MB = 64
 _MOST_COLUMNS = 100_000
+_MOST_NOTES = 20
+_SUMMARY_LENGTH = 1000
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -30,6 +32,8 @@ class _Layout(BaseModel):
     header_rows: _Count
     spans: list[tuple[_Count, _Count, _Count, _Count]]
     title: str
+    decimal_comma: bool = False
+    exact: Annotated[list[_Count], Field(max_length=_MOST_COLUMNS)] = []
 
 
 class _Reply(BaseModel):
@@ -42,16 +46,18 @@ class _Reply(BaseModel):
     error: str | None = None
     cells_read: list[tuple[str, int, int]] = []
     needs_charts: bool = False
+    summary: str = ""
+    notes: Annotated[list[str], Field(max_length=_MOST_NOTES)] = []
 
 
-def read_reply(body: bytearray, tables: Mapping[str, Table]) -> Outcome:
+def read_reply(body: bytearray, tables: Mapping[str, Table], chart_format: str) -> Outcome:
     try:
         parts = wire.split(body)
         if len(fields := next(parts)) > _JSON_MB * MEGABYTE:
             raise StoppedError(f"The program's values are larger than {_JSON_MB} MB.")
         reply = _Reply.model_validate_json(bytes(fields))
-        result = _result(reply, parts)
-    except (ValueError, StopIteration, struct.error, pa.ArrowException) as error:
+        result = _result(reply, parts, chart_format)
+    except (ValueError, RecursionError, StopIteration, struct.error, pa.ArrowException) as error:
         raise StoppedError("The program's result could not be read.") from error
     if reply.needs_charts:
         raise ChartsNotLoadedError("The program could not load matplotlib.")
@@ -63,10 +69,13 @@ def read_reply(body: bytearray, tables: Mapping[str, Table]) -> Outcome:
     )
     if reply.error is not None:
         return Outcome(None, reply.stdout, _one_line(reply.error), cells_read)
-    return Outcome(result, reply.stdout, None, cells_read)
+    summary, notes = _one_line(reply.summary, _SUMMARY_LENGTH), tuple(map(_one_line, reply.notes))
+    return Outcome(result, reply.stdout, None, cells_read, summary, notes)
 
 
-def _result(reply: _Reply, parts: Iterator[memoryview]) -> Result | None:
+def _result(reply: _Reply, parts: Iterator[memoryview], chart_format: str) -> Result | None:
+    if reply.chart and chart_format == "svg":
+        return svg.harmless(bytes(next(parts)))
     if reply.chart:
         png = bytes(next(parts))
         if not png.startswith(_PNG_SIGNATURE):
@@ -75,8 +84,10 @@ def _result(reply: _Reply, parts: Iterator[memoryview]) -> Result | None:
     if reply.table is None:
         return reply.values
     table = wire.unpack_table(parts, **reply.table.model_dump())
-    for column in table.columns:
+    for column in (*table.columns, *table.exact.values()):
         column.validate(full=True)
+    if not all(1 <= number <= table.width for number in table.exact):
+        raise ValueError("exact values of no column")
     merged = sum(span.row_span * span.column_span for span in table.spans)
     if table.header_rows > table.height or merged > table.height * table.width:
         raise ValueError("more headers or merged cells than the table holds")
@@ -90,8 +101,8 @@ def _fits(span: Span, table: Table) -> bool:
     return 1 <= span.row <= bottom <= table.height and 1 <= span.column <= right <= table.width
 
 
-def _one_line(text: str) -> str:
-    if len(text) > _ERROR_LENGTH:
+def _one_line(text: str, length: int = _ERROR_LENGTH) -> str:
+    if len(text) > length:
         # The line number stands at the end.
-        text = f"{text[: _ERROR_LENGTH - 60]} ... {text[-50:]}"
+        text = f"{text[: length - 60]} ... {text[-50:]}"
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())

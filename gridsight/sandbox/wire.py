@@ -30,7 +30,7 @@ def split(body: bytes | bytearray) -> Iterator[memoryview]:
 
 def pack_table(table: Table, parts: list[Any]) -> dict[str, Any]:
     """Describe the table for JSON, and add each column's offsets and text to `parts`."""
-    for column in table.columns:
+    for column in (*table.columns, *table.exact.values()):
         large = column if column.type == pa.large_string() else column.cast(pa.large_string())
         # A slice shares its parent's buffers; this copy holds its own cells alone.
         _, offsets, text = pa.concat_arrays([large]).buffers()
@@ -42,6 +42,7 @@ def pack_table(table: Table, parts: list[Any]) -> dict[str, Any]:
         "spans": table.spans,
         "title": table.title,
         "decimal_comma": table.decimal_comma,
+        "exact": list(table.exact),
     }
 
 
@@ -54,11 +55,15 @@ def unpack_table(
     spans: Sequence[Sequence[int]],
     title: str,
     decimal_comma: bool = False,
+    exact: Sequence[int] = (),
 ) -> Table:
     columns = []
-    for _ in range(width):
+    for _ in range(width + len(exact)):
         # Copied, because Arrow needs its offsets aligned.
         offsets, text = pa.py_buffer(bytes(next(parts))), pa.py_buffer(next(parts))
         columns.append(pa.LargeStringArray.from_buffers(height, offsets, text))
     merged = tuple(Span(*span) for span in spans)
-    return Table(tuple(columns), header_rows, merged, title, decimal_comma=decimal_comma)
+    stored = dict(zip(exact, columns[width:], strict=True))
+    return Table(
+        tuple(columns[:width]), header_rows, merged, title, decimal_comma=decimal_comma, exact=stored
+    )

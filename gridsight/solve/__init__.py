@@ -1,6 +1,7 @@
 """A question, some tables and a model become an `Answer`."""
 
 from gridsight.solve.answer import Alternative, Answer, Evidence
+from gridsight.solve.conversation import Conversation
 from gridsight.solve.files import Models, ask, prepare
 from gridsight.solve.methods import METHODS, Audience, Method
 from gridsight.solve.problem import Problem, Turn
@@ -12,6 +13,7 @@ __all__ = [
     "Alternative",
     "Answer",
     "Audience",
+    "Conversation",
     "Evidence",
     "Method",
     "Models",

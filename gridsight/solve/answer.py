@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from html import escape
 from typing import Any, Literal
 
@@ -62,10 +63,12 @@ class Answer:
     #: The result when it is a table, or a chart as PNG bytes. `answer` then only describes it.
     table: Table | None = field(default=None, repr=False)
     chart: bytes | None = field(default=None, repr=False)
-    #: The same chart as SVG.
-    svg: bytes | None = field(default=None, repr=False)
+    #: Draws the chart again for `svg`, which few ask for.
+    draw_svg: Callable[[], bytes | None] | None = field(default=None, repr=False, compare=False)
     #: The name of the source of which `table` is a changed version.
     edited: str | None = None
+    #: The names of the sources that were merged into `table`.
+    merged: tuple[str, ...] = ()
     #: What the user should know about the reading and the prompt, one line each.
     notes: tuple[str, ...] = ()
     #: The model's last reply, unparsed.
@@ -75,6 +78,11 @@ class Answer:
 
     def __str__(self) -> str:
         return "; ".join(self.answer) or f"Cannot tell. {self.reason}"
+
+    @cached_property
+    def svg(self) -> bytes | None:
+        """The chart as SVG."""
+        return self.draw_svg() if self.draw_svg else None
 
     def to_dict(self) -> dict[str, Any]:
         """What `ask --json` prints."""

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gridsight import read, sandbox
 from gridsight.errors import InputError, NoTableError
 from gridsight.models import Model, open_model, preload
+from gridsight.read.narrowing import only_table
 from gridsight.solve.answer import Answer
 from gridsight.solve.methods.vision import NEEDS_IMAGE
 from gridsight.solve.problem import Problem
@@ -48,13 +50,17 @@ def ask(
     vision_model: str | None = None,
     vision_base_url: str | None = None,
     recogniser: str | None = None,
+    sheet: str | int | None = None,
+    pages: str | None = None,
+    table: str | int | None = None,
 ) -> Answer:
     """Answer a question about the tables in these files, or in documents from `load`.
 
     The options are those of `gridsight ask`. A model stays loaded for later calls.
     """
     models = Models(model, base_url, vision_model, vision_base_url)
-    return solve(*prepare(question, files, models, method, recogniser), method)
+    prepared = prepare(question, files, models, method, recogniser, sheet=sheet, pages=pages, table=table)
+    return solve(*prepared, method)
 
 
 def prepare(
@@ -63,12 +69,17 @@ def prepare(
     models: Models,
     method: str = "auto",
     recogniser: str | None = None,
+    **narrowing: Any,
 ) -> tuple[Problem, Model]:
-    """Read the files, then open the model, so that a bad file never waits for a download."""
+    """Read the files, then open the model, so that a bad file never waits for a download.
+
+    `narrowing` is the `sheet`, `pages` and `table` of `load`.
+    """
     if not files:
         raise InputError("There is no file to ask about. Name one after the question.")
     problem = Problem(question)
     sandbox.warm_up()
+    files = [file if isinstance(file, Document) else read.local_path(file) for file in files]
     images = [file for file in files if not isinstance(file, Document) and read.is_image(file)]
     if method == "vision" and not images:
         raise InputError(NEEDS_IMAGE)
@@ -78,7 +89,7 @@ def prepare(
     documents, unread = [], None
     for file in files:
         try:
-            documents.append(file if isinstance(file, Document) else read.load(file, recogniser))
+            documents.append(_document(file, recogniser, narrowing))
         except NoTableError as error:
             if file not in images or not may_see:
                 raise
@@ -91,3 +102,11 @@ def prepare(
     from gridsight.read.image import open_image
 
     return replace(problem, documents=documents, images=[open_image(file) for file in images]), model
+
+
+def _document(file: Source, recogniser: str | None, narrowing: dict[str, Any]) -> Document:
+    if not isinstance(file, Document):
+        return read.load(file, recogniser, **narrowing)
+    if narrowing.get("sheet") is not None or narrowing.get("pages") is not None:
+        raise InputError(f"{file.name or 'The document'} is read already. Give sheet and pages to load.")
+    return file if narrowing.get("table") is None else only_table(file, narrowing["table"])

@@ -1,31 +1,126 @@
-"""What a table or a chart needs before it is shown."""
+"""What a table or a chart needs before it is shown: its source's style, and a word on what was done."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-from gridsight.sandbox import Outcome
+import numpy as np
+import pyarrow.compute as pc
+
+from gridsight import sandbox
+from gridsight.solve import analysis
 from gridsight.solve.answer import Answer
+from gridsight.solve.explaining import explain, operations
+from gridsight.solve.intent import Kind, steps
 from gridsight.solve.methods import Inputs
 from gridsight.solve.problem import Problem
 from gridsight.table import Table
+from gridsight.table.values import column_names
+
+if TYPE_CHECKING:
+    from gridsight.table.changes import Changes
+
+_KEEP_ALL_ROWS = {"update", "add column", "add row", "sort"}
 
 
-def finish(answer: Answer, outcome: Outcome, problem: Problem, inputs: Inputs) -> Answer:
+def finish(answer: Answer, outcome: sandbox.Outcome, problem: Problem, inputs: Inputs) -> Answer:
     """The answer with its table or chart, if the program gave one."""
-    answer = replace(answer, code=_naming_its_table(answer.code, problem, inputs))
+    answer = replace(
+        answer,
+        code=_naming_its_table(answer.code, problem, inputs),
+        computed=explain(answer.code) or answer.computed,
+        notes=(*answer.notes, *outcome.notes),
+    )
     if isinstance(outcome.result, bytes):
-        return replace(answer, answer=["A chart"], chart=outcome.result)
-    if isinstance(outcome.result, Table):
-        return replace(answer, answer=[_size(outcome.result)], table=outcome.result)
+        return replace(
+            answer, answer=["A chart"], chart=outcome.result, draw_svg=partial(_svg, answer.code, inputs)
+        )
+    if not isinstance(outcome.result, Table):
+        return answer
+    answer = _with_table(answer, outcome.result, outcome.summary, problem, inputs)
+    return replace(answer, answer=[_size(answer.table or outcome.result)])
+
+
+def _with_table(answer: Answer, table: Table, merge_summary: str, problem: Problem, inputs: Inputs) -> Answer:
+    # These load pandas, which an answer of a few values does without.
+    from gridsight.solve.restoring import with_leading_zeros, with_units
+    from gridsight.table.changes import compare, restyled
+
+    kinds, helpers = {step.kind for step in steps(problem)}, set(operations(answer.code))
+    sources = _sources(table, answer.code, problem, inputs)
+    if inputs.files:
+        table = with_leading_zeros(table, sources.values())
+    if helpers & {"merge", "stack"} or (len(sources) > 1 and ("merge" in kinds or merge_summary)):
+        return replace(
+            answer,
+            table=table if helpers else with_units(table, sources.values(), answer.code),
+            summary=merge_summary,
+            merged=tuple(sources) if helpers or "merge" in kinds else (),
+        )
+    name, before = next(iter(sources.items()), ("", None))
+    changes = compare(before, table) if before else None
+    if before and helpers:
+        return replace(answer, table=table, edited=name, summary=_summary(before, table, changes))
+    if not before or not (
+        _is_ordered(kinds, before, table, changes) or (changes and _rewrites_all_rows(changes))
+    ):
+        return replace(answer, table=with_units(table, sources.values(), answer.code))
+    notes: tuple[str, ...] = ()
+    # Dates whose values are as they were have been written another way on purpose.
+    if changes or "strftime" not in answer.code:
+        table, notes = restyled(before, table)
+    summary = _summary(before, table, changes)
+    answer = replace(answer, table=table, edited=name, summary=summary, notes=(*answer.notes, *notes))
+    if kinds and kinds <= _KEEP_ALL_ROWS and table.body.records.sum() < before.body.records.sum():
+        return replace(answer, confident=False, reason="The result has lost rows, which was not asked for.")
     return answer
+
+
+def _is_ordered(kinds: set[Kind], before: Table, after: Table, changes: Changes | None) -> bool:
+    """Whether an edit was asked for, and the result could be one."""
+    return bool(kinds - {"chart"}) and (changes is not None or column_names(before) == column_names(after))
+
+
+def _sources(result: Table, code: str, problem: Problem, inputs: Inputs) -> dict[str, Table]:
+    """The tables that the program merged, or else the one that is most like its result."""
+    named = [name for name in analysis.literals(code) if name in inputs.tables]
+    starts_on_first = not named or not code.lstrip().startswith(("use(", "merge(", "stack("))
+    names = [*list(inputs.tables)[: int(starts_on_first)], *named] or list(problem.tables)
+    shown = set(column_names(result))
+    shares = {name: len(shown.intersection(column_names(problem.tables[name]))) for name in names}
+    if analysis.names(code) & {"merge", "stack", "join", "concat"}:
+        return {name: problem.tables[name] for name in shares if shares[name] or name in named}
+    return {name: problem.tables[name] for name in sorted(shares, key=shares.__getitem__)[-1:]}
+
+
+def _rewrites_all_rows(changes: Changes) -> bool:
+    """Such a result is an edit in whatever words or language it was asked for."""
+    is_whole = not (changes.rows_removed or changes.columns_removed)
+    return is_whole and bool(changes.rows_added or changes.columns_added or any(map(np.any, changes.changed)))
+
+
+def _summary(before: Table, after: Table, changes: Changes | None) -> str:
+    if changes is None:
+        return f"{_size(before)} became {_size(after).lower()}."
+    if not changes and (before.height, before.width) == (after.height, after.width):
+        pairs = zip(before.columns, after.columns, strict=True)
+        if count := sum(pc.not_equal(old, new).true_count for old, new in pairs):
+            return f"{count:,} cell{'s' * (count != 1)} written another way."
+    return f"{changes.summary[0].upper()}{changes.summary[1:]}."
+
+
+def _svg(code: str, inputs: Inputs) -> bytes | None:
+    result = sandbox.run(code, tables=inputs.tables, files=inputs.files, chart_format="svg").result
+    return result if isinstance(result, bytes) else None
 
 
 def _naming_its_table(code: str, problem: Problem, inputs: Inputs) -> str:
     """A program that was started on a later table says so, and then gives the same when it is run again."""
     first = next(iter(inputs.tables), None)
-    if first is None or first == next(iter(problem.tables)) or code.startswith("use("):
+    if first is None or first == next(iter(problem.tables)) or code.startswith(("use(", "merge(", "stack(")):
         return code
     return f"use({json.dumps(first, ensure_ascii=False)})\n{code}"
 

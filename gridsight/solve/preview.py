@@ -5,6 +5,8 @@ from __future__ import annotations
 import csv
 import io
 import re
+import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +21,8 @@ _BYTES_PER_TOKEN = 1.5
 # More than this is slow and costly, and a program reads all the rows anyway.
 _MOST_TOKENS = 12_000
 _OPENING_ROWS = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)|\n+")
+_NEIGHBOURS = (0.3, 1, 0.4)
 
 
 @dataclass(frozen=True)
@@ -57,14 +61,34 @@ def relevant_text(text: str, question: str, size: int) -> str:
     """The whole text if it fits in `size` bytes; else the sentences closest to the question, in order."""
     if len(text.encode()) <= size:
         return text
+    sentences = [piece for sentence in _SENTENCE_END.split(text) for piece in _pieces(sentence, size // 2)]
     asked = set(terms(question))
-    sentences = re.split(r"(?<=[.!?。])\s+|\n+", text)
+    held = [asked.intersection(terms(sentence)) for sentence in sentences]
+    counts = Counter(term for found in held for term in found)
+    # Rare words weigh more. A sentence beside a good one often holds its figure, or says what "it" is.
+    own = np.array([sum(np.log1p(len(held) / counts[term]) for term in found) for found in held], float)
+    scores = np.convolve(own, _NEIGHBOURS)[1:-1]
     kept = []
-    for index in sorted(range(len(sentences)), key=lambda i: -len(asked.intersection(terms(sentences[i])))):
+    for index in np.argsort(-scores, kind="stable").tolist():
         if (length := len(sentences[index].encode()) + 1) <= size:
             size -= length
             kept.append(index)
     return " ".join(sentences[index] for index in sorted(kept))
+
+
+def passages_note(shown: str, text: str) -> tuple[str, ...]:
+    note = "The text is long, so the model saw only the passages closest to the question."
+    return () if shown == text else (note,)
+
+
+def closest_tables_note(shown: int, count: int) -> tuple[str, ...]:
+    tables = f"{shown} tables" if shown > 1 else "table"
+    return (f"The model saw the {tables} closest to the question, of {count}.",) if shown < count else ()
+
+
+def _pieces(sentence: str, size: int) -> list[str]:
+    """Text with no full stops would otherwise be too long to show any of."""
+    return [sentence] if len(sentence.encode()) <= size else textwrap.wrap(sentence, max(size // 4, 1))
 
 
 def _preview(table: Table, rows: Sequence[int]) -> Preview:

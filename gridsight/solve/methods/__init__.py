@@ -6,9 +6,11 @@ from pathlib import PurePath
 
 from gridsight.errors import InputError
 from gridsight.models import Model
+from gridsight.solve.intent import steps
 from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
 from gridsight.solve.methods.grounded import Grounded
 from gridsight.solve.methods.guided import Guided
+from gridsight.solve.methods.operating import Operating
 from gridsight.solve.methods.tablellm import Prose, Spreadsheet
 from gridsight.solve.methods.vision import Vision
 from gridsight.solve.problem import Problem
@@ -23,7 +25,7 @@ _SPREADSHEETS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
 def choose_method(name: str, problem: Problem, model: Model) -> Method:
     method = named_method(_automatic(problem, model) if name == "auto" else name, problem)
     if method.name == "grounded" and model.is_small and not model.trained_method:
-        return Guided()
+        return Operating() if steps(problem) else Guided()
     return method
 
 
@@ -41,5 +43,6 @@ def _automatic(problem: Problem, model: Model) -> str:
         return "vision"
     if trained in ("document", "spreadsheet") or "tablellm" in model.name.lower():
         suffixes = {PurePath(document.name).suffix.lower() for document in problem.documents}
-        return "spreadsheet" if suffixes <= _SPREADSHEETS and len(problem.tables) <= 2 else "document"
+        # Prose cannot edit or draw, and a workbook is no document however many sheets it has.
+        return "spreadsheet" if suffixes <= _SPREADSHEETS or steps(problem) else "document"
     return "grounded"

@@ -5,7 +5,14 @@ from __future__ import annotations
 from gridsight.models import Message
 from gridsight.solve.methods.base import REPLY_TOKENS, Audience, Inputs, Method, Prompt
 from gridsight.solve.methods.vision import REPLY_FORMAT
-from gridsight.solve.preview import Preview, relevant_rows, relevant_text, room
+from gridsight.solve.preview import (
+    Preview,
+    closest_tables_note,
+    passages_note,
+    relevant_rows,
+    relevant_text,
+    room,
+)
 from gridsight.solve.problem import Problem
 from gridsight.table import Table
 from gridsight.table.values import column_names
@@ -47,15 +54,11 @@ class Grounded(Method):
         parts += [_describe(name, problem.tables[name], previews[name]) for name in names]
         parts.append(f"{problem.recap}Question: {problem.request}")
         images = tuple(problem.images) if audience.sees_images else ()
-        notes = [f"The model saw the {len(names)} tables closest to the question, of {len(problem.tables)}."]
-        notes = notes if len(names) < len(problem.tables) else []
-        if text != problem.text:
-            notes.append("The text is long, so the model saw only the passages closest to the question.")
         return Prompt(
             (Message("system", _INSTRUCTIONS), Message("user", "\n\n".join(parts), images)),
             fixed_messages=1,
             shows_all_rows=all(preview.is_whole for preview in previews.values()),
-            notes=tuple(notes),
+            notes=closest_tables_note(len(names), len(problem.tables)) + passages_note(text, problem.text),
         )
 
     def inputs(self, problem: Problem) -> Inputs:

@@ -9,11 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from gridsight.errors import InputError
 from gridsight.models import Message
 from gridsight.solve import analysis
+from gridsight.solve.intent import named_tables, steps
 from gridsight.solve.methods.base import REPLY_TOKENS, Audience, Inputs, Method, Prompt
-from gridsight.solve.preview import opening_rows, relevant_rows, relevant_text, room
+from gridsight.solve.preview import (
+    Preview,
+    closest_tables_note,
+    opening_rows,
+    passages_note,
+    relevant_rows,
+    relevant_text,
+    room,
+)
 from gridsight.solve.problem import Problem
 from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal, parse_tagged, without_thinking
 from gridsight.table import Table
@@ -74,7 +82,7 @@ class Prose(Method):
             question=problem.recap + problem.request,
         )
         whole = len(previews) == len(problem.tables) and all(p.is_whole for p in previews.values())
-        notes = () if text == whole_text else ("The model saw only the passages closest to the question.",)
+        notes = closest_tables_note(len(previews), len(problem.tables)) + passages_note(text, whole_text)
         return Prompt((Message("user", request),), shows_all_rows=whole, notes=notes)
 
     def parse(self, reply: str) -> Solution:
@@ -96,11 +104,15 @@ class Spreadsheet(Method):
     name = "spreadsheet"
 
     def prompt(self, problem: Problem, audience: Audience) -> Prompt:
-        previews = [opening_rows(table, PREVIEW_ROWS) for table in self._files(problem).values()]
+        tables = self._files(problem).values()
+        size = room(audience.context_tokens, REPLY_TOKENS) // len(tables)
+        previews = [_preview(table, size) for table in tables]
         layout = _ONE_FILE if len(previews) == 1 else _TWO_FILES
         question = problem.recap + problem.request
         request = layout.format(*(preview.csv for preview in previews), question=question)
-        return Prompt((Message("user", request),), shows_all_rows=all(p.is_whole for p in previews))
+        is_whole = all(preview.is_whole for preview in previews)
+        notes = closest_tables_note(len(tables), len(problem.tables))
+        return Prompt((Message("user", request),), shows_all_rows=is_whole, notes=notes)
 
     def parse(self, reply: str) -> Solution:
         """The program may be bare, fenced or tagged."""
@@ -121,13 +133,22 @@ class Spreadsheet(Method):
         return f"{super().repair_request(error)} {files}"
 
     def _files(self, problem: Problem) -> dict[str, Table]:
+        """Of many tables, the one that the question meets best, or the two of a merge."""
         tables = list(problem.tables.values())
         if len(tables) > 2:
-            raise InputError(
-                f"The spreadsheet method takes one or two tables, not {len(tables)}. Use --method grounded."
-            )
+            count = 2 if any(step.kind == "merge" for step in steps(problem)) else 1
+            best = dict.fromkeys([*named_tables(problem.question, problem), *problem.links])
+            tables = [problem.tables[name] for name in list(best)[:count]]
         names = ["data.csv"] if len(tables) == 1 else ["data1.csv", "data2.csv"]
         return dict(zip(names, map(_records, tables), strict=True))
+
+
+def _preview(table: Table, size: int) -> Preview:
+    """Ten rows, or as many of them as fit."""
+    previews = (opening_rows(table, count) for count in range(PREVIEW_ROWS, 0, -1))
+    return next(
+        (preview for preview in previews if len(preview.csv.encode()) <= size), opening_rows(table, 1)
+    )
 
 
 def _records(table: Table) -> Table:
@@ -140,6 +161,8 @@ def _records(table: Table) -> Table:
 def _cells(table: Table, index: int) -> pa.Array:
     """Numbers with a decimal comma are written plainly, since pandas would take their 1.200 for 1.2."""
     numbers, cells = table.body.numbers[index], table.body.columns[index].cells
+    if index + 1 in table.exact:
+        return table.exact[index + 1].slice(table.header_rows)
     if numbers.mark != "," or not pc.match_substring_regex(cells, "[.,]").true_count:
         return cells
     return pa.array(numbers.values, from_pandas=True).cast(pa.large_string()).fill_null("")

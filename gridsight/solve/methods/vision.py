@@ -20,7 +20,8 @@ You answer questions about an image of a table. Copy the cells that you need int
 program compute the answer. It cannot open files.
 For questions about layout, put the table in a list of rows and call row_count(rows), column_count(rows), \
 cell_at(row, column, rows), locate(text, rows), row_cells(row, rows) or column_cells(column, rows). Rows and \
-columns count from 1, headers included.
+columns count from 1, headers included. For merged cells, put the table in an HTML string and call \
+merged_cells(html).
 {REPLY_FORMAT}"""
 
 # Left to itself, a small model ignores the format.

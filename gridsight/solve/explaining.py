@@ -1,0 +1,152 @@
+"""A program of edits, merges and charts in plain words, for someone who does not read code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from gridsight.solve import analysis
+
+_TESTS = {
+    "==": "is",
+    "!=": "is not",
+    ">": "is over",
+    ">=": "is at least",
+    "<": "is under",
+    "<=": "is at most",
+}
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
+_SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷", ast.Pow: "^", ast.BitOr: "and"}
+_KEPT = {
+    "outer": "keeping all rows of both",
+    "inner": "keeping only the rows that match",
+    "left": "keeping all rows of the first",
+    "right": "keeping all rows of the second",
+}
+_METHODS = {"upper": "{} in capitals", "lower": "{} in small letters", "title": "{} capitalised"}
+_METHODS |= {"strip": "{} without outer spaces", "len": "the length of {}", "abs": "{} without its sign"}
+_METHODS |= {
+    "round": "{} rounded to {} decimals",
+    "strftime": "{} written as {}",
+    "day_name": "the weekday of {}",
+}
+
+
+def _bare(text: str) -> str:
+    return text.removeprefix('"').removesuffix('"')
+
+
+def _names(*texts: str) -> str:
+    return ", ".join(map(_bare, texts))
+
+
+def _test(column: str, test: str, value: str) -> str:
+    return f"{_bare(column)} {_TESTS.get(_bare(test), _bare(test))} {value}"
+
+
+def _chart(kind: str, labels: str, column: str = "", rows: str = "", how: str = "") -> str:
+    what = f"{'average ' * (_bare(how) == 'mean')}{_bare(column)} by " if column else "rows counted by "
+    what = "" if _bare(kind) in ("histogram", "box") and not column else what
+    return f"a {_bare(kind)} chart of {what}{_bare(labels)}" + f", for {rows}" * bool(rows)
+
+
+def _merge(left: str, right: str, on: str = "", how: str = "outer") -> str:
+    return f"merge {_bare(left)} with {_bare(right)}{f' on {_bare(on)}' * bool(on)}, {_KEPT[_bare(how)]}"
+
+
+def _sort(*columns: str, descending: str = "False") -> str:
+    return f"sort by {_names(*columns)}, {'descending' if descending == 'True' else 'ascending'}"
+
+
+_STEPS: dict[str, Callable[..., str]] = {
+    "set_cells": lambda column, value, rows="every row": f"set {_bare(column)} to {value} in {rows}",
+    "replace_text": lambda old, new, *where: (
+        f"replace {old} with {new} in {_names(*where) or 'every column'}"
+    ),
+    "add_column": lambda name, value='""': f"add the column {_bare(name)}: {value}",
+    "rename_column": lambda column, name: f"rename the column {_bare(column)} to {_bare(name)}",
+    "drop_columns": lambda *columns: f"remove the column{'s' * (len(columns) > 1)} {_names(*columns)}",
+    "keep_columns": lambda *columns: f"keep only the column{'s' * (len(columns) > 1)} {_names(*columns)}",
+    "add_row": lambda values: f"add a row with {values}",
+    "delete_rows": lambda rows: f"delete {rows}",
+    "keep_rows": lambda rows: f"keep only {rows}",
+    "drop_duplicates": lambda *same: (
+        f"delete the rows that repeat an earlier one's {_names(*same) or 'cells'}"
+    ),
+    "sort_rows": _sort,
+    "merge": _merge,
+    "stack": lambda *names: f"put the rows of {_names(*names)} one after another",
+    "chart": _chart,
+    "chart_across": lambda kind, rows: f"a {_bare(kind)} chart across {rows}",
+}
+_PARTS: dict[str, Callable[..., str]] = {
+    "rows_where": lambda *test: f"the rows where {_test(*test)}",
+    "rows_named": lambda *names: f"the rows of {_names(*names)}",
+    "rows_missing": lambda *columns: (
+        f"the rows with nothing in {' or '.join(map(_bare, columns)) or 'some column'}"
+    ),
+    "rows_at": lambda *numbers: f"row {', '.join(numbers)} (counting the header)",
+    "row_with_highest": lambda column: f"the row with the highest {_bare(column)}",
+    "row_with_lowest": lambda column: f"the row with the lowest {_bare(column)}",
+    "top_rows": lambda count, column: f"the {count} rows with the highest {_bare(column)}",
+    "bottom_rows": lambda count, column: f"the {count} rows with the lowest {_bare(column)}",
+    "first_row": lambda: "the first row",
+    "last_row": lambda: "the last row",
+    "label": lambda rows, value, otherwise="nothing": f"{value} in {rows}, else {otherwise}",
+    "join_text": lambda between, *columns: f"{_names(*columns)} with {between} between",
+}
+_FIGURES = ("total", "average", "median", "highest", "lowest")
+
+
+def operations(code: str) -> list[str]:
+    """The names of the helpers that the program calls to edit, merge or draw."""
+    return sorted(analysis.given_functions(code) & _STEPS.keys())
+
+
+def explain(code: str) -> str:
+    """Nothing unless all of the program can be put into words."""
+    if not operations(code) or not (module := analysis.parse(code)):
+        return ""
+    try:
+        return "; then ".join(filter(None, map(_words, module.body)))
+    except (KeyError, TypeError, IndexError):
+        return ""
+
+
+def _words(node: ast.AST | None) -> str:
+    match node:
+        case ast.Expr(value) | ast.Call(ast.Name("print"), [value]) | ast.Attribute(value, "str" | "dt"):
+            return _words(value)
+        case ast.Call(ast.Name("use")):
+            return ""
+        case ast.Call(ast.Name(name), [column]) if name in _FIGURES:
+            return f"the {name} {_bare(_words(column))}"
+        case ast.Call(ast.Name(name), arguments, options):
+            named = {str(option.arg): _words(option.value) for option in options}
+            return (_STEPS | _PARTS)[name](*map(_words, arguments), **named)
+        case ast.Call(ast.Attribute(rows, "and_where"), test):
+            return f"{_words(rows)} and {_test(*map(_words, test))}"
+        case ast.Call(ast.Attribute(owner, method), arguments):
+            return _METHODS[method].format(_words(owner), *map(_words, arguments))
+        case ast.Attribute(ast.Attribute(_, "dt") as dates, part):
+            return f"the {part} of {_words(dates)}"
+        case ast.Subscript(ast.Name("df"), ast.Constant(str(name))):
+            return name
+        case ast.BinOp(left, sign, right):
+            sides = [_words(side) for side in (left, right)]
+            # Brackets are kept wherever the program needed them.
+            written = ast.unparse(node)
+            sides[0] = f"({sides[0]})" if written.startswith(f"({ast.unparse(left)})") else sides[0]
+            sides[1] = f"({sides[1]})" if written.endswith(f" ({ast.unparse(right)})") else sides[1]
+            return f" {_SIGNS[type(sign)]} ".join(sides)
+        case ast.Compare(left, [test], [right]):
+            return f"the rows where {_test(_words(left), _COMPARISONS[type(test)], _words(right))}"
+        case ast.Dict(keys, values):
+            return ", ".join(f"{_bare(_words(k))} {_words(v)}" for k, v in zip(keys, values, strict=True))
+        case ast.List(items):
+            return " and ".join(_bare(_words(item)) for item in items)
+        case ast.UnaryOp(ast.USub(), value):
+            return f"-{_words(value)}"
+        case ast.Constant(value):
+            return f'"{value}"' if isinstance(value, str) else str(value)
+    raise KeyError(node)

@@ -1,0 +1,103 @@
+"""Values as the text of cells, written the way that their column writes its others."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gridsight.table.model import Table
+from gridsight.table.values.shapes import Floats
+from gridsight.table.values.styles import style_of
+
+TEXT = pa.large_string()
+_SAMPLE = 200
+_MOST_DECIMALS = 15
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a column writes its numbers: `$1,200.50`, `12%`, `1.200,5 €`."""
+
+    prefix: str = ""
+    suffix: str = ""
+    thousands: str = ""
+    mark: str = "."
+    #: The fewest that are written. A value that has more keeps them.
+    decimals: int = 0
+
+    @classmethod
+    def of(cls, table: Table, column: int) -> Style:
+        """Of the column at this position, counted from 0."""
+        body = table.body
+        mark, rows = body.numbers[column].mark, np.flatnonzero(body.records)
+        if (values := body.numbers[column].values) is None:
+            return cls.plain(table)
+        rows = rows[~np.isnan(values[rows])]
+        largest = rows[np.argsort(-np.abs(values[rows[:10_000]]))[:1]]
+        texts = body.columns[column].cells.take(np.append(rows[:_SAMPLE], largest)).to_pylist()
+        styles = [style for text in texts if (style := style_of(text, mark))]
+        if not styles:
+            return cls(mark=mark)
+        # "$1.2m" becomes "$1,320,000", since the next value may be in thousands.
+        ends = Counter((style.before, "" if style.power else style.after) for style in styles)
+        decimals = min(0 if style.power else style.decimals for style in styles)
+        thousands = max(style.group for style in styles)
+        return cls(*ends.most_common(1)[0][0], thousands, mark, min(decimals, _MOST_DECIMALS))
+
+    @classmethod
+    def plain(cls, table: Table) -> Style:
+        """Bare numbers with the table's decimal mark."""
+        return cls(mark="," if any(column.mark == "," for column in table.body.numbers) else ".")
+
+    def write(self, values: Floats) -> pa.Array:
+        """Endless fractions get ten digits. What is missing, or came of dividing by zero, is empty."""
+        is_missing = ~np.isfinite(values)
+        sizes = np.where(is_missing, 0, np.abs(values))
+        is_extreme = (sizes >= 1e18) | ((sizes < 1e-9) & (sizes > 0))
+        whole, fraction = _split(np.where(is_extreme, 0, sizes))
+        digits = _texts(whole)
+        for _ in range((len(str(whole.max(initial=0))) - 1) // 3 if self.thousands else 0):
+            digits = pc.replace_substring_regex(digits, r"^(\d+)(\d{3})", rf"\1{self.thousands}\2")
+        decimals = pc.ascii_rtrim(pc.ascii_lpad(_texts(fraction), _MOST_DECIMALS, "0"), "0")
+        decimals = pc.ascii_rpad(decimals, self.decimals, "0")
+        digits = pc.ascii_rtrim(joined(digits, self.mark, decimals), self.mark)
+        if is_extreme.any():
+            digits = pc.if_else(is_extreme, pc.replace_substring(_texts(sizes), ".", self.mark), digits)
+        signs = pc.if_else(values < 0, "-", "").cast(TEXT)
+        return pc.if_else(is_missing, "", joined(signs, self.prefix, digits, self.suffix))
+
+
+def as_cells(values: pd.Series, style: Style) -> pa.Array:
+    """Any column of pandas as text."""
+    values = values.infer_objects()
+    if values.dtype.kind in "iuf":
+        return style.write(values.to_numpy(np.float64, na_value=np.nan))
+    if values.dtype.kind == "m":
+        return style.write((values / pd.Timedelta(days=1)).to_numpy(np.float64))
+    texts = pa.chunked_array(values.astype("str")).cast(TEXT)
+    return texts.combine_chunks().fill_null("")
+
+
+def joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
+    """Cell by cell."""
+    arrays = (pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between))
+    return pc.binary_join_element_wise(*arrays)
+
+
+def _split(sizes: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """The whole part, and the decimals as one integer, without the noise of binary arithmetic."""
+    magnitude = np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
+    places = np.clip(np.maximum(9 - magnitude, np.minimum(4, 14 - magnitude)), 0, _MOST_DECIMALS)
+    scale = 10 ** places.astype(np.int64)
+    whole = np.floor(sizes)
+    carry, fraction = np.divmod(np.rint((sizes - whole) * scale).astype(np.int64), scale)
+    return whole.astype(np.int64) + carry, fraction * (10**_MOST_DECIMALS // scale)
+
+
+def _texts(numbers: np.ndarray) -> pa.Array:
+    return pa.array(numbers).cast(TEXT)
