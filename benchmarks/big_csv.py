@@ -44,6 +44,12 @@ def write_orders(path: Path, rows: int) -> None:
             )
 
 
+def run(readers: dict[str, dict[str, str]], path: Path) -> None:
+    for name, reader in readers.items():
+        print(f"{name:10}", end="", flush=True)
+        subprocess.run([sys.executable, "-c", PROGRAM.format(**reader), path], check=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -51,9 +57,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "orders.csv"
         write_orders(path, rows)
-        for name, reader in READERS.items():
-            print(f"{name:10}", end="", flush=True)
-            subprocess.run([sys.executable, "-c", PROGRAM.format(**reader), path], check=True)
+        run(READERS, path)
 
 
 if __name__ == "__main__":

@@ -11,21 +11,13 @@ from pathlib import Path
 
 import click
 
-from gridsight.cli.saving import protect_inputs
+from gridsight.cli.saving import SUFFIXES, as_bytes, protect_inputs
 from gridsight.cli.terminal import print_table, printable, tell
 from gridsight.errors import GridsightError, InputError
 from gridsight.read import is_image
 from gridsight.read.text import TEXT_FORMATS
-from gridsight.table import Document, Table, formats
-
-_SUFFIXES = {
-    "markdown": ".md",
-    "html": ".html",
-    "latex": ".tex",
-    "csv": ".csv",
-    "json": ".json",
-    "xlsx": ".xlsx",
-}
+from gridsight.table import Document, Table
+from gridsight.table.values import rounded_columns
 
 
 @dataclass(frozen=True)
@@ -46,7 +38,7 @@ class Export:
         file, own_files = None, {}
         if output and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
             format = format or "markdown"
-            own_files = {path: Path(output, path.stem + _SUFFIXES[format]) for path in inputs}
+            own_files = {path: Path(output, path.stem + SUFFIXES[format]) for path in inputs}
         elif output:
             file = Path(output)
             format = _format_of(file, format)
@@ -76,6 +68,8 @@ def export(results: Iterable[tuple[Path, Document | GridsightError]], plan: Expo
             continue
         for note in document.notes:
             tell(note)
+        if plan.format == "csv":
+            _tell_of_rounding(document)
         if path in plan.grids and is_image(path):
             from gridsight.read.image.overlay import grid_picture
 
@@ -84,11 +78,11 @@ def export(results: Iterable[tuple[Path, Document | GridsightError]], plan: Expo
             for table in document.tables:
                 _draw(table)
         elif path in plan.own_files:
-            _write(plan.own_files[path], _encoded(document.tables, plan.format))
+            _write(plan.own_files[path], as_bytes(document.tables, plan.format))
         else:
             tables += document.tables
     if tables and plan.format:
-        content = _encoded(tables, plan.format)
+        content = as_bytes(tables, plan.format)
         if plan.file:
             _write(plan.file, content)
         else:
@@ -96,8 +90,11 @@ def export(results: Iterable[tuple[Path, Document | GridsightError]], plan: Expo
     return all_read
 
 
-def _encoded(tables: Sequence[Table], format: str) -> bytes:
-    return formats.write_xlsx(tables) if format == "xlsx" else formats.write_all(tables, format).encode()
+def _tell_of_rounding(document: Document) -> None:
+    if names := dict.fromkeys(name for table in document.tables for name in rounded_columns(table)):
+        tell(
+            f"{document.name} shows {', '.join(names)} rounded, and so does CSV. --to xlsx keeps every digit."
+        )
 
 
 def _format_of(file: Path, asked: str | None) -> str:
@@ -107,7 +104,7 @@ def _format_of(file: Path, asked: str | None) -> str:
         return format
     raise InputError(
         f"Cannot tell the format from the name {file.name}. "
-        f"End it in one of {', '.join(_SUFFIXES.values())}, or in / for a folder."
+        f"End it in one of {', '.join(SUFFIXES.values())}, or in / for a folder."
     )
 
 

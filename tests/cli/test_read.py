@@ -115,3 +115,27 @@ def test_reading_an_image_loads_neither_torch_nor_pandas():
     )
 
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["squad.png", "squad.html", "squad.xlsx"])
+def test_a_dash_reads_standard_input_by_its_content(name):
+    read("squad.html", "-o", "squad.xlsx")
+    result = CliRunner().invoke(main, ["read", "-", "--to", "json"], input=Path(name).read_bytes())
+
+    assert formats.parse(result.stdout, "json")[0].rows() == SQUAD.rows()
+
+
+def test_tables_go_to_a_sheet_each_and_one_can_be_chosen():
+    read("sales.csv", "squad.html", "-o", "both.xlsx")
+
+    for narrowing in ("--sheet", "--table"):
+        assert (
+            formats.parse(read("both.xlsx", narrowing, "2", "--to", "csv").stdout, "csv")[0].rows()
+            == SQUAD.rows()
+        )
+
+
+def test_csv_of_a_workbook_says_which_columns_are_rounded():
+    result = read(str(Path(__file__).parents[1] / "read/data/stock.ods"), "--to", "csv")
+
+    assert "shows Price Net rounded" in result.stderr

@@ -72,6 +72,22 @@ def test_a_record_of_one_cell_after_an_empty_row_is_kept(saved):
     assert load(saved(CLEAN + "\nCy,,\n")).tables[0].rows() == [*ROWS, ["Cy", "", ""]]
 
 
+@pytest.mark.parametrize("names", [["Smith, J", "Lee, A"], ["Smith, J", "Cher", "King, M, Jr", "Lee, A"]])
+def test_one_column_keeps_the_commas_of_its_cells(saved, names):
+    (table,) = load(saved("\n".join(["Name", *names]))).tables
+
+    assert table.to_frame().to_dict("list") == {"Name": names}
+
+
+def test_pages_are_checked_and_an_option_that_does_not_fit_is_noted(saved):
+    assert load(saved(CLEAN), pages="1-3, 7").notes == (
+        "--pages does not apply to table.csv, which was read whole.",
+    )
+    for pages in ("0", "3-1", "x", "1-999999"):
+        with pytest.raises(InputError, match="not a list of pages"):
+            load(saved(CLEAN), pages=pages)
+
+
 def test_a_title_and_notes_are_kept_beside_the_table(saved):
     document = load(saved("Stock\n\n" + CLEAN + "\nCounted in May\n"))
 

@@ -231,3 +231,35 @@ def test_changing_a_frame_changes_neither_the_table_nor_the_next_frame():
 @pytest.mark.parametrize("rows", [[], [["a", "b"]], [["a", "b"], ["", ""]]])
 def test_a_table_without_records_gives_an_empty_frame(rows):
     assert Table.from_rows(rows).to_frame().empty
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [("Jan 2024", "April 2024"), ("Q1 2024", "Q2 2024"), ("2024-Q1", "2024Q2"), ("2024-01", "2024-04")],
+)
+def test_months_and_quarters_are_their_first_days(texts):
+    periods = Table.from_rows([["Period"], *zip(texts)]).to_frame()["Period"]
+
+    assert periods.dt.strftime("%Y-%m-%d").tolist() == ["2024-01-01", "2024-04-01"]
+
+
+@pytest.mark.parametrize("texts", [("2010-11", "2011-12"), ("Jan 2024", "Euro 2024"), ("Jan 24", "Feb 24")])
+def test_seasons_and_other_names_with_a_year_stay_text(texts):
+    assert Table.from_rows([["Period"], *zip(texts)]).to_frame()["Period"].tolist() == list(texts)
+
+
+def test_a_pivots_group_labels_are_filled_down_in_values_alone():
+    rows = [["2023", "N", "a", "1"], ["", "", "b", "2"], ["", "S", "a", "4"], ["2024", "N", "a", "8"]]
+    rows += [["", "", "b", "16"], ["", "S", "b", "32"], ["Total", "", "", "63"]]
+    table = Table.from_rows([["Year", "Region", "Item", "Qty"], *rows])
+    sums = table.to_frame().groupby(["Year", "Region"])["Qty"].sum()
+
+    assert sums.to_dict() == {(2023, "N"): 3, (2023, "S"): 4, (2024, "N"): 24, (2024, "S"): 32}
+    assert table.rows()[1:] == rows
+
+
+@pytest.mark.parametrize("labels", [["A1", "", "A3", "A4"], ["Dr", "", "Dr", ""], ["Dr", "", "", ""]])
+def test_a_first_column_with_gaps_is_not_filled_down(labels):
+    table = Table.from_rows([["Label", "Name", "Age"], *zip(labels, "abcd", "1248", strict=True)])
+
+    assert table.to_frame()["Label"].fillna("").tolist() == labels

@@ -1,5 +1,27 @@
 """Tables from xlsx, xls and ods files, and edited tables back into xlsx."""
 
-from gridsight.read.workbook.reader import read_workbook
+from __future__ import annotations
 
-__all__ = ["read_workbook"]
+from pathlib import Path
+
+from gridsight.read.files import kind_of, local_path
+from gridsight.read.workbook.reader import read_workbook
+from gridsight.table import Table
+
+__all__ = ["can_save_edited", "read_workbook", "save_edited"]
+
+
+def can_save_edited(source_path: str | Path) -> bool:
+    """Whether this is an xlsx or xlsm file."""
+    return kind_of(local_path(source_path)) == "xlsx"
+
+
+def save_edited(source_path: str | Path, before: Table, after: Table, target: str | Path) -> tuple[str, ...]:
+    """Write a copy of a workbook in which `after` stands in place of `before`, a table loaded from it.
+
+    Other sheets, styles, formulas, charts and rules are kept, and references follow the cells that move.
+    Gives what the user should know, one line each. Raises `InputError` with nothing written.
+    """
+    from gridsight.read.workbook.saving.save import save
+
+    return save(local_path(source_path), before, after, Path(target))

@@ -47,7 +47,7 @@ def date_format(
     def show(days: float) -> tuple[str, str] | None:
         if not (-693_000 if is_date else 0) <= days < _LAST_DAY:
             return None
-        seconds = round(days * 86400, 3 if "0" in codes else 0)
+        seconds = round(days * 86400, codes.count("0"))
         # Excel counts a 29 February 1900 that never was.
         moment = zero + timedelta(days=not from_1904 and 0 < days < 60, seconds=seconds)
         shown = "".join([field(moment, int(seconds)) for field in fields]).strip()

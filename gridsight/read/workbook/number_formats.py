@@ -26,6 +26,8 @@ _DECIMAL = re.compile(r"([#0?,]*?)(?:\.([#0?]*))?(,*)")
 _SCIENTIFIC = re.compile(r"(?i)[#0?,]*(?:\.([#0?]*))?e[+-][#0?]+")
 _FRACTION = re.compile(r"([#0?,]+ +)?[#0?]+ */ *(?:([#0?]+)|(\d+))")
 _LONGEST = 255
+#: A half rounds up, even where it is stored as a little less, as 2.675 is.
+_NUDGE = 1 + 1e-15
 
 
 def general(value: float) -> tuple[str, str]:
@@ -78,7 +80,7 @@ def _section(source: list[str], from_1904: bool) -> Callable[[float, bool], tupl
         # A dash for zero is still a number, but "Yes" for 1 is a word.
         return lambda value, _: (word or general(value)[0], word if word.isalpha() else exact_text(value))
     first, last = places[0], places[-1] + 1
-    while last < len(tokens) and not tokens[last][0] and tokens[last][1] in ",123456789":
+    while last < len(tokens) and not tokens[last][0] and tokens[last][1] in "/,123456789":
         last += 1
     before, core, after = (
         _joined(tokens[:first]).lstrip(),
@@ -126,7 +128,7 @@ def _digits(core: list[Token]) -> tuple[Callable[[float], str], bool]:
         return _decimal(found[1], found[2] or "", 1000 ** len(found[3])), bool(re.fullmatch("00+", pattern))
     if found := _SCIENTIFIC.fullmatch(pattern):
         spec = f".{len(found[1] or '')}E"
-        return lambda value: format(value, spec), False
+        return lambda value: format(value * _NUDGE, spec), False
     if found := _FRACTION.fullmatch(pattern):
         mixed, most, fixed = bool(found[1]), 10 ** len(found[2] or "") - 1, int(found[3] or 0)
         return lambda value: _fraction(value, mixed, most, fixed), False
@@ -143,8 +145,7 @@ def _decimal(whole: str, fraction: str, divisor: int) -> Callable[[float], str]:
 
     def write(value: float) -> str:
         value /= divisor
-        # A half rounds up, even where it is stored as a little less, as 2.675 is.
-        text = format(value * (1 + 1e-15) if value < exact_below else value, spec)
+        text = format(value * _NUDGE if value < exact_below else value, spec)
         if width == 1 and required == len(fraction):
             return text
         left, _, right = text.partition(".")

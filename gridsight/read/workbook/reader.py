@@ -131,5 +131,6 @@ def _notes(path: Path, sheet: Sheet, placed: list[Placed]) -> Iterator[str]:
         first, more = min(sheet.uncomputed), len(sheet.uncomputed) - 1
         yield (
             f"{path.name}: the formula in {sheet.name}!{address(*first)}{f' and {more:,} more' * bool(more)} "
-            f"could not be computed: {sheet.uncomputed[first]}. Open and save the file in a spreadsheet program."
+            f"could not be computed: {sheet.uncomputed[first]}. "
+            "Open and save the file in a spreadsheet program."
         )

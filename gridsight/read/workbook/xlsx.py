@@ -17,7 +17,7 @@ from lxml import etree
 from xlrd.formatting import std_format_strings
 
 from gridsight.read.workbook.date_formats import day_zero
-from gridsight.read.workbook.formulas import Calculation, calculate
+from gridsight.read.workbook.formulas import Calculation, calculate, hidden_failure
 from gridsight.read.workbook.number_formats import Format, general, number_format
 from gridsight.read.workbook.package import Package, Tab, is_on
 from gridsight.read.workbook.sheet import Sheet, clean, position, span_of
@@ -89,15 +89,13 @@ class XlsxBook:
         """A formula that cannot be computed keeps its stored result, or else shows itself."""
         calculation, book = self._calculation
         sheet = _Scan(book, tab).sheet if book else stored.sheet
-        unknown = [name.upper() + "(" for name in calculation.unknown_functions]
         for (row, column), formula in stored.formulas.items():
-            # IFERROR would hide an unknown function behind its fallback, which is often 0.
-            hides_one = any(name in formula.upper() for name in unknown)
-            if book and sheet.rows.get(row, {}).get(column) != "#NAME?" and not hides_one:
+            failure = hidden_failure(formula)
+            if book and sheet.rows.get(row, {}).get(column) != "#NAME?" and not failure:
                 continue
             if (row, column) in stored.pending:
                 shown = exact = "=" + (formula or "…")
-                sheet.uncomputed[row, column] = calculation.reason
+                sheet.uncomputed[row, column] = failure or calculation.reason
             else:
                 shown = stored.sheet.rows.get(row, {}).get(column, "")
                 exact = stored.sheet.exact[column].get(row, shown)

@@ -15,7 +15,7 @@ from gridsight.errors import InputError
 from gridsight.table.formats.csv_layout import Block, Line, find_blocks
 from gridsight.table.formats.limits import GridBudget
 from gridsight.table.model import Document, Table
-from gridsight.table.values.headers import guess_header_rows
+from gridsight.table.values.headers import guess_header_rows, is_amount
 from gridsight.table.values.numbers import parse_number
 
 #: Longer texts are laid out from their first lines, and read by pyarrow with no Python object per cell.
@@ -69,9 +69,20 @@ def _separator(sample: str) -> str:
     # A comma comes last, so that it loses a tie: it is also the decimal mark of semicolon files.
     best = max("\t;|,", key=agreement)
     cut = [line for line in lines if best in line]
-    if cut and best not in lines[0] and (len(cut) < 2 or all(parse_number(line) is not None for line in cut)):
+    if cut and best not in lines[0] and (len(cut) < 2 or _are_single_cells(lines, cut)):
         return "\x1f"  # One column, whose commas belong to its cells.
     return best if cut else ","
+
+
+def _are_single_cells(lines: list[str], cut: list[str]) -> bool:
+    """Numbers such as 1,204, or names such as Smith, J: the first line is then a header and no title."""
+    if all(parse_number(line) is not None for line in cut):
+        return True
+    rows = [line.split(", ") for line in cut]
+    is_prose = all(len(row) > 1 and "," not in "".join(row) for row in rows)
+    has_amounts = any(is_amount(text.strip()) for row in rows for text in row)
+    is_grid = len(cut) == len(lines) - 1 and len(set(map(len, rows))) == 1
+    return is_prose and not has_amounts and not (is_grid and (len(rows[0]) > 2 or len(lines[0].split()) > 3))
 
 
 def _lines(text: str, separator: str) -> Iterator[Line]:

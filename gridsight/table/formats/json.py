@@ -9,7 +9,7 @@ from typing import Any
 
 from gridsight.errors import InputError
 from gridsight.table.formats.limits import GridBudget
-from gridsight.table.model import Box, Document, Span, Table
+from gridsight.table.model import Box, Document, Span, Table, text_array
 from gridsight.table.values.headers import guess_header_rows
 
 
@@ -42,7 +42,7 @@ def _record(table: Table) -> dict[str, Any]:
         "spans": [span._asdict() for span in table.spans],
         "boxes": [{"row": r, "column": c, "box": list(map(int, box))} for (r, c), box in table.boxes.items()],
         "confidence": [{"row": r, "column": c, "value": float(v)} for (r, c), v in table.confidence.items()],
-    }
+    } | ({"exact": {n: texts.to_pylist() for n, texts in table.exact.items()}} if table.exact else {})
 
 
 def _tables(data: Any, budget: GridBudget, title: str = "") -> list[Table]:
@@ -92,11 +92,15 @@ def _from_record(record: dict[str, Any], budget: GridBudget) -> Table:
             covered.add((row, column))
     if not 0 <= int(record["header_rows"]) <= table.height:
         raise ValueError("header_rows is not between 0 and the number of rows")
+    exact = {int(n): text_array(list(map(_text, own))) for n, own in dict(record.get("exact", {})).items()}
+    if any(len(own) != table.height for own in exact.values()):
+        raise ValueError("an exact column is not as long as the table")
     boxes, confidence = record.get("boxes", ()), record.get("confidence", ())
     return replace(
         table,
         header_rows=int(record["header_rows"]),
         spans=tuple(spans),
+        exact=exact,
         boxes={(int(item["row"]), int(item["column"])): Box(*map(int, item["box"])) for item in boxes},
         confidence={(int(item["row"]), int(item["column"])): float(item["value"]) for item in confidence},
     )

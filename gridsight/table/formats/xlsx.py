@@ -17,8 +17,7 @@ from gridsight.errors import InputError
 from gridsight.table.formats.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from gridsight.table.model import Table
 from gridsight.table.values.headers import header_depth
-from gridsight.table.values.numbers import split_number
-from gridsight.table.values.styles import style_of
+from gridsight.table.values.styles import format_code
 
 _MAX_CHARACTERS = 32_767
 _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
@@ -45,12 +44,13 @@ def typed_cells(table: Table, column: int) -> Iterator[Typed]:
     skipped = depth - table.header_rows
     if numbers.values is not None:
         shapes, places = table.body.columns[column - 1].distinct
-        formats = [_number_format(shape, numbers.mark) for shape in shapes]
+        codes = cache(lambda text: format_code(text, numbers.mark))
         values = zip(texts[depth:], numbers.values[skipped:].tolist(), places[skipped:].tolist(), strict=True)
         for text, value, place in values:
-            code, divisor = formats[place]
-            is_number = text and not math.isnan(value)
-            yield (float(f"{value / divisor:.16g}"), code) if is_number else (text, "General")
+            # The digits of a footnote mark are no part of the shape.
+            code = codes(text if text.endswith((")", "]")) else shapes[place])
+            stored = float(f"{value / 100:.15g}") if "%" in code else value
+            yield (stored, code) if text and not math.isnan(value) else (text, "General")
     elif dates.values is not None:
         for text, moment in zip(texts[depth:], dates.values[skipped:].tolist(), strict=True):
             yield _date(text, moment)
@@ -58,12 +58,20 @@ def typed_cells(table: Table, column: int) -> Iterator[Typed]:
         yield from ((text, "General") for text in texts[depth:])
 
 
-def _number_format(shape: str, mark: str) -> tuple[str, int]:
-    """The format, and what the value is divided by: a spreadsheet stores 12% as 0.12."""
-    style, number = style_of(shape, mark), split_number(shape)
-    if not style:
-        return ("0.00E+00%", 100) if number and number.unit == "%" else ("General", 1)
-    return "General" if style.code == "0" and len(shape) < 12 else style.code, 100 if style.percent else 1
+def check_size(table: Table, rows_above: int, columns_before: int) -> None:
+    if (
+        rows_above + table.height > MAX_SHEET_ROWS
+        or columns_before + table.width > MAX_SHEET_COLUMNS
+        or any(_longest(table, column + 1) > _MAX_CHARACTERS for column in range(table.width))
+    ):
+        raise InputError(
+            f"A sheet holds at most {MAX_SHEET_ROWS:,} rows, {MAX_SHEET_COLUMNS:,} columns and "
+            f"{_MAX_CHARACTERS:,} characters a cell, and this table needs more. Save it as CSV."
+        )
+
+
+def _longest(table: Table, column: int) -> int:
+    return pc.max(pc.utf8_length(table.columns[column - 1])).as_py() or 0
 
 
 def _date(text: str, moment: datetime | None) -> Typed:
@@ -86,16 +94,7 @@ def _sheet_names(tables: Sequence[Table]) -> Iterator[str]:
 
 def _fill(sheet: Any, table: Table, titled: bool, style: Callable[[str, bool], Any]) -> None:
     top = 2 * titled
-    longest = [pc.max(pc.utf8_length(column)).as_py() or 0 for column in table.columns]
-    if (
-        top + table.height > MAX_SHEET_ROWS
-        or table.width > MAX_SHEET_COLUMNS
-        or max(longest, default=0) > _MAX_CHARACTERS
-    ):
-        raise InputError(
-            f"A sheet holds at most {MAX_SHEET_ROWS:,} rows, {MAX_SHEET_COLUMNS:,} columns and "
-            f"{_MAX_CHARACTERS:,} characters a cell, and this table needs more. Save it as CSV."
-        )
+    check_size(table, top, 0)
     if titled:
         sheet.write_string(0, 0, table.title, style("General", True))
     covered = set()
@@ -104,7 +103,7 @@ def _fill(sheet: Any, table: Table, titled: bool, style: Callable[[str, bool], A
         sheet.merge_range(row, column, row + span.row_span - 1, column + span.column_span - 1, "")
         covered.update(list(span.positions())[1:])
     for column in range(1, table.width + 1):
-        sheet.set_column(column - 1, column - 1, min(max(longest[column - 1], 10) + 2, _WIDEST))
+        sheet.set_column(column - 1, column - 1, min(max(_longest(table, column), 10) + 2, _WIDEST))
         for row, (value, code) in enumerate(typed_cells(table, column), 1):
             if value != "" and (row, column) not in covered:
                 put = sheet.write_string if isinstance(value, str) else sheet.write

@@ -6,6 +6,7 @@ Table rows count from 1, headers included. Frame labels count from 0 at the firs
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ __all__ = [
     "column_names",
     "parse_number",
     "record_labels",
+    "rounded_columns",
     "table_row",
     "total_rows",
     "unsettled_columns",
@@ -45,6 +47,20 @@ def value_notes(table: Table) -> list[str]:
     return [note for _, note, _ in _notes(table)]
 
 
+def rounded_columns(table: Table) -> list[str]:
+    """The columns of a workbook's table whose text shows fewer digits than their values have."""
+    if not table.exact:
+        return []
+    columns = zip(column_names(table), table.body.numbers, replace(table, exact={}).body.numbers, strict=True)
+    return [
+        name
+        for name, stored, shown in columns
+        if stored.values is not None
+        and shown.values is not None
+        and (np.abs(stored.values - shown.values) > 1e-12 * np.abs(stored.values)).any()
+    ]
+
+
 def unsettled_columns(table: Table) -> dict[int, str]:
     """The notes, by column, where comparing or adding cells may go wrong: a guess, or values left as text."""
     return {column: note for column, note, is_settled in _notes(table) if not is_settled}
@@ -53,5 +69,11 @@ def unsettled_columns(table: Table) -> dict[int, str]:
 def _notes(table: Table) -> Iterator[tuple[int, str, bool]]:
     columns = zip(column_names(table), table.body.numbers, table.body.dates, strict=True)
     for column, (name, numbers, dates) in enumerate(columns, 1):
+        if column <= table.body.group_columns:
+            yield (
+                column,
+                f"Column {name!r} names groups; its empty cells count as the label above them.",
+                True,
+            )
         if note := dates.note or numbers.note:
             yield column, f"Column {name!r} {note}", numbers.values is not None and not numbers.guessed

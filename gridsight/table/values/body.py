@@ -8,6 +8,7 @@ import numpy as np
 
 from gridsight.table.model import Table
 from gridsight.table.values.date_columns import DateColumn, read_dates
+from gridsight.table.values.groups import filled_down, group_sources
 from gridsight.table.values.number_columns import read_numbers
 from gridsight.table.values.rows import furniture
 from gridsight.table.values.shapes import Shapes
@@ -31,7 +32,14 @@ class Body:
         values = {i: c.values for i, c in enumerate(self.numbers, 1) if c.values is not None}
         self.totals = find_totals(self.columns, values, rows, labels)
         self.records = rows & ~self.totals
-        if (self.records != presumed).any():
+        #: How many leading columns hold group labels, which `columns` has filled down.
+        self.group_columns = 0
+        for i, sources in enumerate(list(group_sources(self.columns, self.records))):
+            self.columns[i], self._exact[i] = (
+                filled_down(c[i], sources) for c in (self.columns, self._exact)
+            )
+            self.group_columns += 1
+        if self.group_columns or (self.records != presumed).any():
             self.numbers = read_numbers(self._exact, self.records, table.decimal_comma)
 
     @cached_property

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridsight.table.values.dates import date_readings
+from gridsight.table.values.dates import date_readings, is_season, period_start
 from gridsight.table.values.numbers import FOOTNOTES, is_missing
 from gridsight.table.values.shapes import Mask, Shapes, distinct, from_mask, view
 
@@ -36,6 +36,8 @@ def read_dates(column: Shapes, records: Mask) -> DateColumn:
     first = next(
         (t for i in np.flatnonzero(candidates)[:100] if not is_missing(t := column.cells[i].as_py())), ""
     )
+    if period_start(first):
+        return _periods(column.cells, records)
     if not any(_readings(_SPLIT.sub(r"\g<day>", first))):
         return DateColumn()
     with suppress(pa.ArrowInvalid):
@@ -53,10 +55,27 @@ def read_dates(column: Shapes, records: Mask) -> DateColumn:
     return DateColumn() if np.isnat(clock[records]).any() else DateColumn(dates.values + clock)
 
 
-def _days(cells: pa.Array, records: Mask) -> DateColumn:
+def _distinct(cells: pa.Array, records: Mask) -> tuple[list[str], NDArray[np.int32], list[int]]:
+    """The different texts, each cell's place among them, and the places that records fill."""
     texts, places = distinct(cells)
+    return (
+        texts,
+        places,
+        [i for i in np.flatnonzero(np.bincount(places[records])) if not is_missing(texts[i])],
+    )
+
+
+def _periods(cells: pa.Array, records: Mask) -> DateColumn:
+    texts, places, used = _distinct(cells, records)
+    starts = list(map(period_start, texts))
+    if not all(starts[i] for i in used) or all(is_season(texts[i]) for i in used):
+        return DateColumn()
+    return DateColumn(np.array(starts, _UNIT)[places])
+
+
+def _days(cells: pa.Array, records: Mask) -> DateColumn:
+    texts, places, used = _distinct(cells, records)
     readings = [_readings(text) for text in texts]
-    used = [i for i in np.flatnonzero(np.bincount(places[records])) if not is_missing(texts[i])]
     orders = [order for order in (0, 1) if all(readings[i][order] for i in used)]
     if not orders:
         return DateColumn()

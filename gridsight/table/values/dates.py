@@ -23,6 +23,33 @@ _SPELLINGS = [
 ]
 # With dots, a short year would make dates of version and section numbers.
 _NUMERIC = re.compile(rf"(\d\d?) ?([-/]|\.(?=.*\d{{4}})) ?(\d\d?) ?[-/.] ?{_YEAR}")
+_PERIODS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<month>[a-z]{3,9})\.?,?[- /](?P<year>\d{4})",
+        r"(?P<year>\d{4})[- /](?P<month>[a-z]{3,9})",
+        r"(?P<year>(?:19|20)\d\d)[-m](?P<month>\d\d)",
+        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+        r"q(?P<quarter>[1-4])[- /]?(?P<year>\d{4})",
+        r"(?P<quarter>[1-4])q[- /]?(?P<year>\d{4})",
+        r"(?P<year>\d{4})[- /]?q(?P<quarter>[1-4])",
+    )
+]
+
+
+def period_start(text: str) -> date | None:
+    """The first day of a month or a quarter, such as `Jan 2024` or `Q1 2024`."""
+    text = " ".join(text[:50].lower().split())
+    found = next(filter(None, (spelling.fullmatch(text) for spelling in _PERIODS)), None)
+    if not found:
+        return None
+    quarter = found.groupdict().get("quarter")
+    return _date(found["year"], str(3 * int(quarter) - 2) if quarter else found["month"], "1")
+
+
+def is_season(text: str) -> bool:
+    """2011-12 is more often two years than a month."""
+    return bool(re.fullmatch(r"\d{4}-\d\d", text)) and int(text[2:4]) + 1 == int(text[5:])
 
 
 def date_readings(text: str) -> tuple[date | None, date | None]:

@@ -13,8 +13,8 @@ from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes
 
 #: Codes, card numbers and phone numbers, which a number would spoil.
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
-#: A spreadsheet's #DIV/0! is a word.
-_HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d", re.DOTALL)
+#: A spreadsheet's #DIV/0! is a word, but a formula with no result stands for a value.
+_HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d|=.", re.DOTALL)
 _PLAIN = re.compile(r"(?:-?[01]+(?:\.[01]+)?)?")
 _SAMPLE = 200
 _CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}

@@ -24,8 +24,10 @@ def furniture(table: Table, columns: Sequence[Shapes]) -> Mask:
     if bare.any():
         found |= bare & to_mask(pc.ends_with(first.cells, ":"))
     for span in table.spans:
-        if span.column_span == table.width and span.row > table.header_rows:
-            found[span.row - table.header_rows - 1 :][: span.row_span] = True
+        row = span.row - table.header_rows - 1
+        # A heading fills the row, or stands beside one empty cell that does.
+        if row >= 0 and span.column_span >= table.width - (span.column == 2 < table.width and bare[row]):
+            found[row:][: span.row_span] = True
     for row in range(table.header_rows):
         header = [column[row] for column in table.columns]
         if any(split_number(text.as_py()) is None for text in header):

@@ -24,22 +24,6 @@ class NumberStyle(NamedTuple):
     brackets: bool = False
     percent: bool = False
 
-    def show(self, value: float) -> str:
-        """With more decimals than usual if the value has them, so that nothing is rounded away."""
-        whole, _, fraction = plain(abs(value) / 10**self.power).partition(".")
-        fraction = fraction.ljust(self.decimals, "0")
-        digits = f"{int(whole):,}".replace(",", self.group) + self.mark * bool(fraction) + fraction
-        text = self.before + digits + self.after
-        return text if value >= 0 else f"({text})" if self.brackets else f"-{text}"
-
-    @property
-    def code(self) -> str:
-        """As a spreadsheet's number format."""
-        digits = ("#,##0" if self.group else "0") + ("." + "0" * self.decimals) * bool(self.decimals)
-        after = _quoted(self.after) if not self.percent else "%"
-        code = _quoted(self.before) + digits + "," * (self.power // 3) + after
-        return f"{code};({code})" if self.brackets else code
-
 
 def style_of(text: str, mark: str = ".") -> NumberStyle | None:
     """None unless the text is a number in plain digits. `mark` is its column's decimal mark."""
@@ -61,6 +45,19 @@ def style_of(text: str, mark: str = ".") -> NumberStyle | None:
         "(" in before,
         number.unit == "%",
     )
+
+
+def format_code(text: str, mark: str = ".") -> str:
+    """The number format that shows a number as this text does, footnote marks included."""
+    if not (style := style_of(text, mark)):
+        return "0.00E+00%" if text.endswith("%") else "General"
+    notes = _quoted("".join(_NOTE_MARKS.findall(text)))
+    digits = ("#,##0" if style.group else "0") + ("." + "0" * style.decimals) * bool(style.decimals)
+    code = _quoted(style.before) + digits + "," * (style.power // 3)
+    code += "%" if style.percent else _quoted(style.after)
+    if style.brackets:
+        return f"{code}{notes};({code}){notes}"
+    return "General" if code + notes == "0" and len(text) < 12 else code + notes
 
 
 def plain(value: float) -> str:

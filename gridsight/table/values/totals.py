@@ -114,6 +114,8 @@ def _stands_alone(row: int, label: str, columns: Sequence[Shapes], label_column:
     """Whether nothing precedes the label and no other word follows it, as a record's details would."""
     texts = [column.cells[row].as_py() for column in columns]
     return all(
-        text == label or is_missing(text) or (number > label_column and not re.fullmatch(r"\D+", text))
+        text == label
+        or is_missing(text)
+        or (number > label_column and (text.lower() in ("all", "both") or not re.fullmatch(r"\D+", text)))
         for number, text in enumerate(texts, 1)
     )

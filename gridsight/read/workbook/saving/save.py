@@ -1,0 +1,122 @@
+"""The workbook is written with all its formulas first, to see which of them still give the edited values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from uuid import uuid4
+
+from gridsight.errors import InputError
+from gridsight.read.files import kind_of
+from gridsight.read.workbook.formulas import Calculation, calculate
+from gridsight.read.workbook.reader import find_tables, reading
+from gridsight.read.workbook.saving.draft import Draft
+from gridsight.read.workbook.saving.edit import Edit
+from gridsight.read.workbook.saving.followers import Followers
+from gridsight.read.workbook.sheet import address
+from gridsight.read.workbook.xlsx import XlsxBook
+from gridsight.table import Table
+from gridsight.table.changes import compare, restyled
+from gridsight.table.model import Position
+
+_NAMED = 5
+
+
+def save(source: Path, before: Table, after: Table, target: Path) -> tuple[str, ...]:
+    if target.exists() and target.samefile(source):
+        raise InputError(f"{target} is an input, and would be overwritten. Give -o another name.")
+    if kind_of(source) != "xlsx":
+        raise InputError(
+            f"Only an xlsx workbook can be kept around an edit. Save {source.name} as .xlsx first."
+        )
+    with reading(source):
+        book = XlsxBook(source.read_bytes())
+    macros = target.suffix.lower() == ".xlsm"
+    if not macros and book.package.linked(book.package.main, "vbaProject"):
+        raise InputError(f"{source.name} has macros, which {target.name} would lose. End the name in .xlsm.")
+    revision = restyled(before, after)
+    edit = _edit(source, book, before, revision.table)
+    content, calculation, followers, formulas = _written(book, edit, (), macros)
+    result = XlsxBook(content).sheet(edit.shift.sheet)
+    overruled = {cell for cell, formula in formulas.items() if edit.must_yield(cell, formula, result)}
+    if overruled:
+        content, calculation, followers, formulas = _written(book, edit, overruled, macros)
+        result = XlsxBook(content).sheet(edit.shift.sheet)
+    _replace(target, content)
+    differing = [cell for cell in formulas if cell not in overruled and not edit.agrees(cell, result)]
+    replaced, recomputed = (
+        [address(*edit.place(cell)) for cell in sorted(c)] for c in (overruled, differing)
+    )
+    notes = _notes(target, calculation, followers, replaced, recomputed)
+    return (*(revision.notes if not formulas else ()), *notes)
+
+
+def _edit(source: Path, book: XlsxBook, before: Table, after: Table) -> Edit:
+    changes = compare(before, after)
+    if changes is None:
+        raise InputError(f"The result is no edit of a table in {source.name}. Save it as a file of its own.")
+    if before.origin and before.origin[0] in book.hidden:
+        sheet = book.sheet(before.origin[0])
+        for placed in find_tables(sheet)[0]:
+            if (placed.table.origin, placed.table.columns) == (before.origin, before.columns):
+                return Edit(book, sheet, placed, changes)
+    raise InputError(
+        f"{source.name} no longer holds the table that was edited. Read it again, and repeat the edit."
+    )
+
+
+def _written(
+    book: XlsxBook, edit: Edit, overruled: Collection[Position], macros: bool
+) -> tuple[bytes, Calculation | None, Followers, dict[Position, str]]:
+    """With fresh results for its formulas. Where there can be none, stale ones are not left either."""
+    draft = Draft(book.package)
+    followers, formulas = edit.apply(draft, overruled)
+    content = draft.content(macros)
+    tabs = [
+        tab for tab in book.package.tabs if re.search(rb"[<:]f[ >/]", book.package.archive.read(tab.part))
+    ]
+    if not tabs:
+        return content, None, followers, formulas
+    calculation = calculate(content)
+    if calculation.content:
+        return calculation.content, calculation, followers, formulas
+    for tab in tabs:
+        for formula in draft.tree(tab.part).iterfind("{*}sheetData/*/*/{*}f"):
+            formula.getparent()[:] = [formula]
+            formula.getparent().attrib.pop("t", None)
+    return draft.content(macros), calculation, followers, formulas
+
+
+def _replace(target: Path, content: bytes) -> None:
+    """A failure leaves an older file of that name whole."""
+    partial = target.with_name(f".{uuid4().hex}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(target)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise InputError(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
+
+
+def _notes(
+    target: Path,
+    calculation: Calculation | None,
+    followers: Followers,
+    replaced: list[str],
+    recomputed: list[str],
+) -> Iterator[str]:
+    is_computed = calculation is None or calculation.content
+    if calculation and (calculation.unknown_functions or not is_computed):
+        yield f"Formulas in {target.name} get their results when it is opened, since {calculation.reason}."
+    for text, names in {
+        "values took the place of the formulas in": replaced,
+        "formulas were kept, and give other values than the table shown, in": recomputed
+        if is_computed
+        else [],
+        "what was deleted is still referred to, as #REF!, by": followers.broken,
+        "check these, which find cells by counting and may now miss them:": followers.doubtful,
+    }.items():
+        if names := list(dict.fromkeys(names)):
+            more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+            yield f"In {target.name}, {text} {', '.join(names[:_NAMED])}{more}."

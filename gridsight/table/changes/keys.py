@@ -1,0 +1,53 @@
+"""Cells in a form in which equal values are equal: `$1,200.50` in the source, and `1200.5` from pandas."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gridsight.table.helpers.editing.layout import Indices
+from gridsight.table.model import Table
+from gridsight.table.values.shapes import Floats
+
+
+class Keys(NamedTuple):
+    """A number for each row under the header, in the two tables."""
+
+    old: Indices
+    new: Indices
+
+
+def column_keys(before: Table, old: int, after: Table, new: int) -> Keys:
+    """For a column of each table, by its position from 0."""
+    old_texts, new_texts = before.body.columns[old].cells, after.body.columns[new].cells
+    old_values, new_values = _values(before, old), _values(after, new)
+    if old_values is None:
+        return _numbered(old_texts, new_texts)
+    copied = old_values.take(pc.index_in(new_texts, old_texts))
+    new_values = pc.coalesce(copied, new_texts) if new_values is None else new_values
+    return _numbered(old_values, new_values)
+
+
+def _values(table: Table, column: int) -> pa.Array | None:
+    """None for a column of text. A word among numbers is empty, as it is in a frame."""
+    numbers, dates = table.body.numbers[column].values, table.body.dates[column].values
+    if numbers is None and dates is None:
+        return None
+    values = pa.array(dates if numbers is None else _rounded(numbers), from_pandas=True)
+    return values.cast(pa.large_string()).fill_null("")
+
+
+def _rounded(values: Floats) -> Floats:
+    """Without the last digits, which arithmetic and printing disturb."""
+    is_small = (np.abs(values) < 1e8) & (np.abs(values) > 1e-200)
+    small = np.where(is_small, values, 1)
+    scale = 10.0 ** np.maximum(9 - np.floor(np.log10(np.abs(small))), 6)
+    return np.where(is_small, np.rint(small * scale) / scale, values)
+
+
+def _numbered(old: pa.Array, new: pa.Array) -> Keys:
+    codes = pa.concat_arrays([old, new]).dictionary_encode().indices.to_numpy().astype(np.intp)
+    return Keys(codes[: len(old)], codes[len(old) :])

@@ -1,0 +1,108 @@
+"""A frame has lost its table's `$`, `%`, header rows and totals. An edited one gets them back here."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gridsight.table.changes.comparing import Changes, compare
+from gridsight.table.helpers.editing.layout import NEW, Column, Revision, revise
+from gridsight.table.helpers.editing.writing import TEXT, Style
+from gridsight.table.model import Table
+from gridsight.table.values import column_names
+from gridsight.table.values.shapes import Mask
+
+_DATE_STYLES = (
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d.%m.%Y",
+    "%d-%m-%Y",
+    "%Y/%m/%d",
+    "%d %b %Y",
+    "%b %d, %Y",
+    "%d-%b-%y",
+)
+_SAMPLE = 50
+
+
+def restyled(before: Table, after: Table) -> Revision:
+    """Untouched cells have their source's text, and new values are written as their column writes others.
+
+    Headings and totals are put back. A table that is no edit of `before` is left as it is.
+    """
+    changes = compare(before, after)
+    if changes is None:
+        return Revision(after)
+    if _has_source_layout(changes):
+        return Revision(after)
+    records = changes.kept_records | (changes.rows == NEW)
+    columns = [
+        Column(name, _cells(changes, new), old, _exact(changes, new)).changed(lambda own: own.filter(records))
+        for new, (name, old) in enumerate(zip(column_names(after), changes.columns, strict=True))
+    ]
+    return revise(before, changes.rows[records], columns)
+
+
+def _has_source_layout(changes: Changes) -> bool:
+    """Whether the result came from the editing helpers, which keep text, headings and totals themselves."""
+    before, after = changes.before, changes.after
+    has_others = (~changes.kept_records & (changes.rows != NEW)).any()
+    return bool(has_others and before.header_rows == after.header_rows) and all(
+        after.columns[new]
+        .slice(after.header_rows)
+        .filter(same := _untouched(changes, new))
+        .equals(before.columns[old].take(changes.rows[same] + before.header_rows))
+        for new, old in enumerate(changes.columns)
+        if old != NEW
+    )
+
+
+def _untouched(changes: Changes, new: int) -> Mask:
+    return (changes.rows != NEW) & ~changes.changed[new]
+
+
+def _from_source(changes: Changes, new: int, source: pa.Array, own: pa.Array) -> pa.Array:
+    same = _untouched(changes, new)
+    return pc.if_else(same, source.take(pa.array(changes.rows, mask=~same)), own)
+
+
+def _cells(changes: Changes, new: int) -> pa.Array:
+    before, after, old = changes.before, changes.after, changes.columns[new]
+    cells, numbers = after.body.columns[new].cells, after.body.numbers[new].values
+    if numbers is not None and (old == NEW or before.body.numbers[old].values is not None):
+        style = Style.plain(before) if old == NEW else Style.of(before, old)
+        is_bare = pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?(e[-+]\d+)?$")
+        if old != NEW or style.mark != ".":
+            cells = pc.if_else(is_bare, style.write(numbers), cells)
+    if old == NEW:
+        return cells
+    if (dates := after.body.dates[new].values) is not None and (spelling := _date_style(before, old)):
+        written = pc.strftime(pa.array(dates, from_pandas=True), spelling).cast(TEXT)
+        cells = pc.if_else(pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d$"), written, cells)
+    # A group's label can stay on its first row alone only while every row stays in its place.
+    in_place = not (
+        changes.reordered or changes.rows_removed or changes.rows_added or changes.changed[new].any()
+    )
+    source = before.columns[old].slice(before.header_rows) if in_place else before.body.columns[old].cells
+    return _from_source(changes, new, source.cast(TEXT), cells)
+
+
+def _date_style(table: Table, column: int) -> str | None:
+    if (dates := table.body.dates[column].values) is None:
+        return None
+    rows = np.flatnonzero(~np.isnat(dates))[:_SAMPLE]
+    days, texts = pa.array(dates[rows]), table.body.columns[column].cells.take(rows)
+    fitting = [style for style in _DATE_STYLES if pc.strftime(days, style).cast(TEXT).equals(texts)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _exact(changes: Changes, new: int) -> pa.Array | None:
+    """What a workbook stores, behind the cells that are untouched."""
+    before, after = changes.before, changes.after
+    if (stored := before.exact.get(changes.columns[new] + 1)) is None:
+        return None
+    own = after.exact.get(new + 1, after.columns[new]).slice(after.header_rows).cast(TEXT)
+    source = stored.slice(before.header_rows)
+    kept = _from_source(changes, new, source, own)
+    return pc.if_else(pc.equal(kept, ""), _cells(changes, new), kept)  # A group's label, filled down.

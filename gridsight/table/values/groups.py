@@ -1,0 +1,63 @@
+"""A pivot table writes a group's label on its first row only. The rows under it belong to it too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from gridsight.table.values.numbers import parse_number
+from gridsight.table.values.shapes import Mask, Shapes, view
+
+_MOST_LEVELS = 3
+
+
+def group_sources(columns: Sequence[Shapes], records: Mask) -> Iterator[NDArray[np.intp]]:
+    """For each leading column of group labels, the row whose label each row has."""
+    rows = np.flatnonzero(records)
+    levels = next((i for i, c in enumerate(columns[: _MOST_LEVELS + 1]) if c.filled[rows].all()), 0)
+    if not 0 < levels < len(columns) - 1 or not _is_label(columns[levels], rows[0]):
+        return
+    starts = [column.filled[rows] for column in columns[: levels + 1]]
+    groups = np.zeros(len(rows), np.intp)
+    for column, own, inner in zip(columns, starts[:-1], starts[1:], strict=False):
+        # Each label occurs once within its own group, and starts a group of the next level.
+        named = _pairs(groups, column, rows)[own]
+        if not (own[0] and inner[own].all() and _is_label(column, rows[0]) and _are_distinct(named)):
+            return
+        groups = np.cumsum(own)
+    # The labels within the groups recur, or most groups have several. A column with a few gaps has neither.
+    sizes = np.bincount(groups)[1:]
+    recur = len(np.unique(_codes(columns[levels])[rows])) < len(rows) and 3 * len(sizes) <= 2 * len(rows)
+    is_grouped = recur or 3 * np.count_nonzero(sizes > 1) >= 2 * len(sizes)
+    if len(sizes) > 1 and is_grouped:
+        for own in starts[:-1]:
+            sources = np.arange(len(records))
+            sources[rows] = np.maximum.accumulate(rows * own)
+            yield sources
+
+
+def filled_down(column: Shapes, sources: NDArray[np.intp]) -> Shapes:
+    return Shapes(
+        column.cells.take(pa.Array.from_buffers(pa.int64(), len(sources), [None, pa.py_buffer(sources)]))
+    )
+
+
+def _is_label(column: Shapes, row: int) -> bool:
+    text = column.cells[row].as_py()
+    return parse_number(text) is None or bool(re.fullmatch(r"(?:19|20)\d\d", text))
+
+
+def _codes(column: Shapes) -> NDArray[np.int32]:
+    return view(column.cells.dictionary_encode().indices, np.int32)
+
+
+def _pairs(groups: NDArray[np.intp], column: Shapes, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    return groups * len(column.cells) + _codes(column)[rows]
+
+
+def _are_distinct(values: NDArray[np.intp]) -> bool:
+    return len(np.unique(values)) == len(values)
