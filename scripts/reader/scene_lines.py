@@ -12,7 +12,7 @@ from texts import label
 
 from gridsight.read.image.grid import build_grid
 from gridsight.read.image.lines import Line, cut, ink
-from gridsight.read.image.locate import close_ups, overview
+from gridsight.read.image.locate import eager_close_ups, overview
 from gridsight.read.image.segmenter import resized
 from gridsight.read.image.writing import lines_by_box
 
@@ -31,7 +31,7 @@ def _crops(path: Path, rng: random.Random) -> Iterator[tuple[np.ndarray, str]]:
     grey = resized(cv2.imread(str(path.with_suffix(".png")), cv2.IMREAD_GRAYSCALE), scale)
     grey = worn(grey, scene.text_size * scale, rng)
     truth = np.array([line for line, _ in scene.lines]).reshape(-1, 4) * scale
-    for close_up in close_ups(grey, overview(grey)):
+    for close_up in eager_close_ups(grey, overview(grey)):
         if grid := build_grid(close_up.marks, close_up.extent):
             for lines in lines_by_box(close_up.marks, grid.boxes(), close_up.origin):
                 for line in lines:

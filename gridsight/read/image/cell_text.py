@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gridsight.read.image.recogniser import SURE, Reading
@@ -16,8 +16,12 @@ _NUMBER = re.compile(r"[^\w|]*\d[\d\W]*")
 
 
 def joined(readings: Sequence[Reading]) -> Reading:
-    text = _BREAK_IN_WORD.sub("", "\n".join(reading.text for reading in readings if reading.text))
-    return Reading(text.replace("\n", " "), min((reading.confidence for reading in readings), default=1))
+    text = unwrapped(reading.text for reading in readings)
+    return Reading(text, min((reading.confidence for reading in readings), default=1))
+
+
+def unwrapped(lines: Iterable[str]) -> str:
+    return _BREAK_IN_WORD.sub("", "\n".join(filter(None, lines))).replace("\n", " ")
 
 
 def by_column_type(cells: list[Cell], header_rows: int) -> list[Cell]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridsight.read.image.segmenter import Marks
-from gridsight.read.image.tracks import MERGED, certainty, find_tracks, joined, joined_across, means
+from gridsight.read.image.tracks import MERGED, Tracks, certainty, find_tracks, joined, joined_across, means
 from gridsight.table import Box, Span
 
 
@@ -28,11 +28,16 @@ class Grid:
 
 
 def build_grid(marks: Marks, extent: Box) -> Grid | None:
-    if not (tracks := find_tracks(marks, extent)):
-        return None
-    rows, columns = tracks
-    across = joined_across(marks, rows, columns)
-    down = joined(marks.down.T, columns.edges, rows.gutters).T
+    tracks = find_tracks(marks, extent)
+    return grid_of(marks, *tracks, *find_joins(marks, *tracks)) if tracks else None
+
+
+def find_joins(marks: Marks, rows: Tracks, columns: Tracks) -> tuple[np.ndarray, np.ndarray]:
+    """How surely each position is one cell with that to its right, and with that under it."""
+    return joined_across(marks, rows, columns), joined(marks.down.T, columns.edges, rows.gutters).T
+
+
+def grid_of(marks: Marks, rows: Tracks, columns: Tracks, across: np.ndarray, down: np.ndarray) -> Grid:
     in_header = means(marks.rows[2], rows.edges[:-1], rows.edges[1:]) > 0.5
     cells = _cells(across, down)
     sure_rows, sure_columns = certainty(marks.rows[0], rows), certainty(marks.columns[0], columns)

@@ -1,6 +1,7 @@
 """Finding the tables of an image: an overview of all of it, then a close-up of each one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -64,34 +65,36 @@ def close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
         region = regions[0]
         seed, size = CloseUp(marks, (0, 0), region).box, marks.text_size(_slices(region))
         before = np.count_nonzero(remaining.table)
-        if new := _close_up(grey, seed, size):
+        if new := close_up_at(grey, seed, size):
             covered = (np.array(new.box) + _OUTWARD * size).clip(0) / (marks.step * 2)
             remaining.table[_slices(Box(*covered.round().astype(int)))] = 0
             found = _with(grey, found, new, size)
-        if not new or _shared(seed, new.box) < 0.2 or np.count_nonzero(remaining.table) == before:
+        if not new or shared(seed, new.box) < 0.2 or np.count_nonzero(remaining.table) == before:
             remaining.table[_slices(region)] = 0
-    if found or not marks.written.any():
+    return found
+
+
+def eager_close_ups(grey: np.ndarray, marks: Marks) -> list[CloseUp]:
+    """Whoever brings an image expects a table in it, so one that barely looks the part will do."""
+    if (found := close_ups(grey, marks)) or not marks.written.any():
         return found
-    # Whoever brings an image expects a table in it, so one that barely looks the part will do.
     ys, xs = np.nonzero(marks.written)
     text = CloseUp(marks, (0, 0), Box(xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)).box
-    return list(filter(None, [_close_up(grey, text, marks.text_size(), _EAGERNESS)]))
+    return list(filter(None, [close_up_at(grey, text, marks.text_size(), _EAGERNESS)]))
 
 
 def _with(grey: np.ndarray, found: list[CloseUp], new: CloseUp, size: float) -> list[CloseUp]:
     """Finds that overlap are parts of one table, and are looked at again together."""
-    if any(_shared(new.box, other.box) > 0.7 for other in found):
+    if any(shared(new.box, other.box) > 0.7 for other in found):
         return found
     apart: list[CloseUp] = []
     parts = [new]
     for other in found:
-        (parts if max(_shared(new.box, other.box), _shared(other.box, new.box)) > 0.2 else apart).append(
-            other
-        )
+        (parts if max(shared(new.box, other.box), shared(other.box, new.box)) > 0.2 else apart).append(other)
     if len(parts) == 1:
         return [*found, new]
     lefts, tops, rights, bottoms = zip(*(part.box for part in parts), strict=True)
-    whole = _close_up(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size)
+    whole = close_up_at(grey, Box(min(lefts), min(tops), max(rights), max(bottoms)), size)
     return [*apart, whole] if whole else found
 
 
@@ -99,7 +102,7 @@ def _slices(box: Box) -> tuple[slice, slice]:
     return np.s_[box.top : box.bottom, box.left : box.right]
 
 
-def _close_up(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) -> CloseUp | None:
+def close_up_at(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) -> CloseUp | None:
     """Looks again, up to four times, if the table runs out of the picture or its text was misjudged."""
     limits = np.array([0, 0, *grey.shape[::-1]])
     box = np.array(seed)
@@ -108,11 +111,11 @@ def _close_up(grey: np.ndarray, seed: Box, size: float, eagerness: float = 0) ->
         left, top, right, bottom = crop.tolist()
         marks = mark(grey[top:bottom, left:right], min(TEXT_SIZE / size, _MOST_ENLARGEMENT), eagerness)
         views = [CloseUp(marks, (left, top), extent) for extent in _tables(marks)]
-        if not (close_up := max(views, key=lambda view: _shared(seed, view.box), default=None)):
+        if not (close_up := max(views, key=lambda view: shared(seed, view.box), default=None)):
             return None
         box, measured = np.array(close_up.box), marks.text_size()
         cut_off = (abs(box - crop) < size / 2) & (crop != limits)
-        fits = 0.8 < measured / size < 1.25 and _shared(Box(*crop), close_up.box) > 0.4
+        fits = 0.8 < measured / size < 1.25 and shared(Box(*crop), close_up.box) > 0.4
         if not cut_off.any() and (fits or attempt > 1):
             break
         box, size = box + _OUTWARD * cut_off * 3 * attempt**2 * size, measured
@@ -130,8 +133,14 @@ def _tables(marks: Marks) -> list[Box]:
     ]
 
 
-def _shared(box: Box, other: Box) -> float:
+def shared(box: Box, other: Box) -> float:
     """The share of a box that lies in the other."""
     across = max(min(box.right, other.right) - max(box.left, other.left), 0)
     down = max(min(box.bottom, other.bottom) - max(box.top, other.top), 0)
     return across * down / max((box.right - box.left) * (box.bottom - box.top), 1)
+
+
+def reading_order(boxes: Sequence[Box]) -> list[int]:
+    """Top to bottom, and left to right where tables stand side by side."""
+    tops = [min(other.top for other in boxes if other.bottom > box.top) for box in boxes]
+    return sorted(range(len(boxes)), key=lambda i: (tops[i], boxes[i].left))

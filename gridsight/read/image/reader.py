@@ -1,5 +1,6 @@
 """An image becomes a `Document`: level it, find its tables, build their grids and read their cells."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from gridsight.read.image import ppocr
 from gridsight.read.image.cell_text import by_column_type, joined
 from gridsight.read.image.grid import build_grid
 from gridsight.read.image.lines import UNKNOWN
-from gridsight.read.image.locate import CloseUp, close_ups, levelled, overview
+from gridsight.read.image.locate import CloseUp, eager_close_ups, levelled, overview, reading_order
 from gridsight.read.image.nearby import nearby_text
 from gridsight.read.image.page import Page
 from gridsight.read.image.pixels import open_image
@@ -23,50 +24,52 @@ from gridsight.table import Cell, Document, Table
 from gridsight.table.values.headers import guess_header_rows
 
 #: Under this legibility the image may be upside down, and under the next nothing can be made of it.
-_UPRIGHT, _READABLE = 0.8, 0.25
+UPRIGHT, READABLE = 0.8, 0.25
 #: The segmenter is seldom wrong at 0.7, where a character often is.
 _GRID_LEEWAY = 0.1
-_OTHER_SCRIPTS = f"For other scripts than Latin, name a PP-OCR recogniser: --recogniser {ppocr.SUGGESTED}"
+OTHER_SCRIPTS = f"For other scripts than Latin, name a PP-OCR recogniser: --recogniser {ppocr.SUGGESTED}"
 
 
 def read_image(path: Path | str, recogniser: str | None = None) -> Document:
     """`recogniser` is a PP-OCR model, by hub name or folder, for the lines that ours cannot read."""
     name = Path(path).name
-    read = partial(ppocr.read_lines, ppocr.load(recogniser)) if recogniser else read_lines
+    read = line_reader(recogniser)
     page, marks = levelled(Page(np.asarray(open_image(path).convert("L"))))
     document = _read_page(page, marks, read)
-    legibility = _legibility(document)
-    if legibility < _UPRIGHT and marks.written.any():
+    sureness = legibility(document.tables)
+    if sureness < UPRIGHT and marks.written.any():
         page = page.turned(180)
         turned = _read_page(page, overview(page.grey), read)
-        if (other := _legibility(turned)) > legibility:
-            document, legibility = turned, other
+        if (other := legibility(turned.tables)) > sureness:
+            document, sureness = turned, other
     if not document.tables:
         raise NoTableError(f"No table was found in {name}. Crop the image to a table of two columns or more.")
     cells = [cell for table in document.tables for cell in table.cells()]
     unknown = sum(UNKNOWN in cell.text for cell in cells)
     if 2 * unknown > sum(UNKNOWN in cell.text or any(map(str.isalpha, cell.text)) for cell in cells):
-        raise InputError(f"{name} is in a script that the recogniser does not know. {_OTHER_SCRIPTS}")
-    if legibility < _READABLE:
-        raise InputError(f"The text in {name} cannot be made out. Use a sharper image. {_OTHER_SCRIPTS}")
-    note = f"{name}: {UNKNOWN} marks unread text in {unknown} of its cells. {_OTHER_SCRIPTS}"
+        raise InputError(f"{name} is in a script that the recogniser does not know. {OTHER_SCRIPTS}")
+    if sureness < READABLE:
+        raise InputError(f"The text in {name} cannot be made out. Use a sharper image. {OTHER_SCRIPTS}")
+    note = f"{name}: {UNKNOWN} marks unread text in {unknown} of its cells. {OTHER_SCRIPTS}"
     return replace(document, name=name, notes=(note,) if unknown else ())
+
+
+def line_reader(recogniser: str | None) -> LineReader:
+    return partial(ppocr.read_lines, ppocr.load(recogniser)) if recogniser else read_lines
 
 
 def _read_page(page: Page, marks: Marks, read: LineReader) -> Document:
     found = [
         (close_up.box, table)
-        for close_up in close_ups(page.grey, marks)
-        if (table := _read_table(page, close_up, read))
+        for close_up in eager_close_ups(page.grey, marks)
+        if (table := read_table(page, close_up, read))
     ]
-    # Top to bottom, and left to right where tables stand side by side.
-    tops = [min(other.top for other, _ in found if other.bottom > box.top) for box, _ in found]
-    found = [found[i] for i in sorted(range(len(found)), key=lambda i: (tops[i], found[i][0].left))]
+    found = [found[i] for i in reading_order([box for box, _ in found])]
     titles, text = nearby_text(page.grey, marks, [box for box, _ in found], read)
     return Document(tuple(replace(t, title=title) for (_, t), title in zip(found, titles, strict=True)), text)
 
 
-def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None:
+def read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None:
     if not (grid := build_grid(close_up.marks, close_up.extent)):
         return None
     boxes = grid.boxes()
@@ -93,8 +96,8 @@ def _read_table(page: Page, close_up: CloseUp, read: LineReader) -> Table | None
     return table if table.header_rows else replace(table, header_rows=guess_header_rows(table))
 
 
-def _legibility(document: Document) -> float:
+def legibility(tables: Sequence[Table]) -> float:
     """The mean confidence of the written cells. Words count most, since digits often read either way up."""
-    cells = [cell for table in document.tables for cell in table.cells() if cell.text]
+    cells = [cell for table in tables for cell in table.cells() if cell.text]
     weights = [1 if any(c.isalpha() or c == UNKNOWN for c in cell.text) else 0.25 for cell in cells]
     return float(np.average([cell.confidence or 0 for cell in cells], weights=weights)) if cells else 0

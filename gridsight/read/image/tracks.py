@@ -81,15 +81,15 @@ def means(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarra
 
 def _tracks(profiles: np.ndarray, start: int, end: int, written: np.ndarray) -> Tracks | None:
     gutter, edge, _ = profiles
-    runs = _runs(gutter < 0.5)
-    runs = runs[(start <= runs.mean(axis=1)) & (runs.mean(axis=1) <= end)]
-    has_text = means(written, *runs.T) > 0
-    runs = runs[has_text | (means(1 - gutter, *runs.T) > _SURELY_BLANK)]
-    if not len(runs):
+    found = runs(gutter < 0.5)
+    found = found[(start <= found.mean(axis=1)) & (found.mean(axis=1) <= end)]
+    has_text = means(written, *found.T) > 0
+    found = found[has_text | (means(1 - gutter, *found.T) > _SURELY_BLANK)]
+    if not len(found):
         return None
-    gutters = runs.ravel()[1:-1].reshape(-1, 2)
+    gutters = found.ravel()[1:-1].reshape(-1, 2)
     inner = [first + int(np.argmax(edge[first:last])) for first, last in gutters]
-    return Tracks(np.array([min(start, runs[0, 0]), *inner, max(end, runs[-1, 1])]), gutters)
+    return Tracks(np.array([min(start, found[0, 0]), *inner, max(end, found[-1, 1])]), gutters)
 
 
 def _shared_gaps(tracks: Tracks, crossing: Tracks, written: np.ndarray, share: float) -> np.ndarray:
@@ -108,7 +108,7 @@ def _shared_gaps(tracks: Tracks, crossing: Tracks, written: np.ndarray, share: f
 
 
 def _split(tracks: Tracks, gaps: np.ndarray, narrowest: int) -> Tracks:
-    new = np.array([gap for gap in _runs(gaps) if gap[1] - gap[0] >= narrowest], int).reshape(-1, 2)
+    new = np.array([gap for gap in runs(gaps) if gap[1] - gap[0] >= narrowest], int).reshape(-1, 2)
     gutters = np.vstack([tracks.gutters, new])
     return Tracks(np.sort([*tracks.edges, *new.sum(axis=1) // 2]), gutters[np.argsort(gutters[:, 0])])
 
@@ -119,7 +119,7 @@ def _without_prose(columns: Tracks, written: np.ndarray) -> Tracks:
     def crossed(edge: int) -> bool:
         return (
             len(columns.gutters) > 1
-            and len(_runs(written[:, max(edge - 3, 0) : edge + 3].sum(axis=1) == 6)) > 2
+            and len(runs(written[:, max(edge - 3, 0) : edge + 3].sum(axis=1) == 6)) > 2
         )
 
     first, last = int(crossed(columns.edges[0])), len(columns.gutters) - crossed(columns.edges[-1])
@@ -144,5 +144,6 @@ def _filled(written: np.ndarray, rows: Tracks, columns: Tracks) -> np.ndarray:
     return np.diff(np.diff(sums, axis=0), axis=1) > _SPECK
 
 
-def _runs(flags: np.ndarray) -> np.ndarray:
+def runs(flags: np.ndarray) -> np.ndarray:
+    """The start and end of each stretch of true flags."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

@@ -1,0 +1,111 @@
+"""Where a page may hold tables: in grids of rules, where the segmenter sees one, and where text lines up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridsight.read.image.locate import close_ups, shared
+from gridsight.read.image.segmenter import mark
+from gridsight.read.pdf.edges import entries, grown, is_row, pieces
+from gridsight.read.pdf.view import View
+from gridsight.read.pdf.words import Phrase, bounds, inside, levels_of
+from gridsight.table import Box
+
+#: The font size, in pixels, at which the segmenter looks over a page.
+_OVERVIEW_SIZE = 7
+
+
+def ruled_extents(view: View) -> list[Box]:
+    frames = [frame for frame in view.rules.frames() if _is_grid(view, frame)]
+    outermost = [box for box in frames if not any(o != box and shared(box, o) > 0.9 for o in frames)]
+    whole = [_with_labels(view, frame, outermost) for frame in outermost]
+    return [piece for box in _merged([_with_body(view, box) for box in whole]) for piece in pieces(view, box)]
+
+
+def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
+    """`view` holds the words that lie in none of the tables `taken`."""
+    rows = [level for level in levels_of(view.phrases) if is_row(view, level)]
+    if len(rows) < 2:
+        return []
+    seeds = [piece for box in _seen(view, rows, taken) for piece in pieces(view, box)]
+    boxes = [grown(view, seed, taken) for seed in seeds]
+    for seed in _lined_up(view):
+        if not any(shared(seed, box) > 0.2 for box in boxes):
+            boxes.append(grown(view, seed, taken))
+    return [piece for box in _merged(boxes) for piece in pieces(view, box)]
+
+
+def _is_grid(view: View, frame: Box) -> bool:
+    if frame.bottom - frame.top < 1.8 * view.size or frame.right - frame.left < 3 * view.size:
+        return False
+    if not (phrases := inside(view.phrases, frame)):
+        return False
+    first, last = min(p.right for p in phrases), max(p.left for p in phrases)
+    walls = [x for x in view.rules.lines(frame, True, 0.35) if first - 2 < x < last + 2]
+    floors = [y for y in view.rules.lines(frame, False, 0.5) if phrases[0].middle < y < phrases[-1].middle]
+    return bool(walls and floors)
+
+
+def _with_labels(view: View, frame: Box, frames: Sequence[Box]) -> Box:
+    """Rules often enclose the values alone, and leave the names of the rows outside."""
+    levels = levels_of(inside(view.phrases, frame))
+    near = inside(view.phrases, frame._replace(left=round(frame.left - 25 * view.size), right=frame.left))
+    labels = [
+        phrase
+        for phrase in near
+        if phrase not in view.prose and not any(inside([phrase], other) for other in frames)
+        if any(abs(phrase.middle - level[0].middle) < phrase.size / 4 for level in levels)
+    ]
+    fits = 0.7 * max(len(near), len(levels)) <= len(labels) <= len(levels)
+    return bounds([frame, *labels]) if fits else frame
+
+
+def _with_body(view: View, frame: Box) -> Box:
+    """A grid that holds no more than a header, or all but the header, has the rest of its table beside it."""
+    whole = grown(view, frame, [], reach=1.2)
+    above, below = (
+        len(levels_of(inside(view.phrases, part)))
+        for part in (whole._replace(bottom=frame.top), whole._replace(top=frame.bottom))
+    )
+    own = levels_of(inside(view.phrases, frame))
+    headless = any(phrase.is_number and not phrase.text.isdecimal() for phrase in own[0])
+    return frame._replace(
+        top=whole.top if headless and above else frame.top,
+        bottom=whole.bottom if below >= len(own) / 2 else frame.bottom,
+    )
+
+
+def _seen(view: View, rows: list[list[Phrase]], taken: Sequence[Box]) -> list[Box]:
+    grey = view.page.grey.copy()
+    for box in taken:
+        grey[box.top : box.bottom, box.left : box.right] = np.median(grey[::16, ::16])
+    marks = mark(grey, min(_OVERVIEW_SIZE / view.size, 1))
+    # A close look costs more than the overview, and is wasted where no line has two entries.
+    near_rows = np.zeros((len(marks.table), 1), np.float32)
+    for row in rows:
+        top, bottom = ((row[0].middle + side * 4 * row[0].size) / marks.step[1] for side in (-1, 1))
+        near_rows[max(int(top), 0) : int(bottom)] = 1
+    return [close_up.box for close_up in close_ups(grey, replace(marks, table=marks.table * near_rows))]
+
+
+def _lined_up(view: View) -> list[Box]:
+    """Each three lines running whose entries stand exactly under each other."""
+    levels = levels_of(phrase for phrase in view.phrases if phrase not in view.prose)
+    return [
+        bounds([*first, *second, *third])
+        for first, second, third in zip(levels, levels[1:], levels[2:], strict=False)
+        if 1 < len(entries(first)) == len(first) == len(second) == len(third)
+        and third[0].middle - first[0].middle < 7 * first[0].size
+        and all(a.lines_up(b) and b.lines_up(c) for a, b, c in zip(first, second, third, strict=True))
+    ]
+
+
+def _merged(boxes: Sequence[Box]) -> list[Box]:
+    merged: list[Box] = []
+    for box in boxes:
+        while other := next((o for o in merged if max(shared(box, o), shared(o, box)) > 0.1), None):
+            merged.remove(other)
+            box = bounds([box, other])
+        merged.append(box)
+    return merged

@@ -1,0 +1,125 @@
+"""Which tables run on from one page to the next."""
+
+import re
+from collections.abc import Sequence
+
+from gridsight.read.captions import is_caption
+from gridsight.read.pdf.parts import Part, Sheet
+from gridsight.read.pdf.prose import MARGIN, titled
+from gridsight.read.pdf.remnants import refitted, remnant
+from gridsight.read.pdf.stitching import has_own_header, repeated_rows, stitched
+from gridsight.read.pdf.words import Phrase, usual_size
+from gridsight.table import Table
+
+_CONTINUED = re.compile(
+    r"\b(?:continued|cont[.'’]d?|contd|concluded|continuación|fortsetzung|suite\))|续表|続き", re.IGNORECASE
+)
+#: A table that ends below this share of its page's height was stopped by the page.
+_FULL = 0.75
+
+
+def joined_tables(sheets: Sequence[Sheet], running: set[Phrase]) -> tuple[list[Table], set[Phrase]]:
+    """The tables, and the loose phrases that turned out to belong to them."""
+    runs: list[list[tuple[Sheet, Part]]] = []
+    used: set[Phrase] = set()
+    for before, sheet in zip([None, *sheets], sheets, strict=False):
+        parts = titled(sheet.parts, [phrase for phrase in sheet.phrases if phrase not in running])
+        if before and before.number == sheet.number - 1:
+            ends, starts = (
+                [p for p in own.phrases if p not in running and p not in used] for own in (before, sheet)
+            )
+            if runs and runs[-1][-1][0] is before and _is_last(runs[-1][-1][1], before, ends):
+                parts = _carried_on(runs[-1], sheet, parts, starts, used)
+            elif parts and (head := _head(parts[0], before, ends, starts)):
+                used.update(head.phrases)
+                [head] = titled([head], [phrase for phrase in ends if phrase not in used])
+                runs.append([(before, head), (sheet, parts.pop(0))])
+        runs += [[(sheet, part)] for part in parts]
+    return [stitched([sheet.placed(part) for sheet, part in run]) for run in runs], used
+
+
+def _carried_on(
+    run: list[tuple[Sheet, Part]], sheet: Sheet, parts: list[Part], loose: list[Phrase], used: set[Phrase]
+) -> list[Part]:
+    """Adds to a table what continues it on this page, and gives the page's other tables."""
+    (before, last), first = run[-1], run[0][1]
+    model = last if last.table.height > 2 else first
+    is_full = last.extent.bottom > _FULL * before.height
+    above = [
+        p for p in loose if (not parts or p.middle < parts[0].extent.top) and not _CONTINUED.search(p.text)
+    ]
+    if is_full and model.phrases and (rest := remnant(model, above, 1)):
+        run.append((sheet, rest))
+        used.update(rest.phrases)
+        above = [phrase for phrase in above if phrase not in used]
+        if parts and parts[0].extent.top - rest.extent.bottom > 2 * usual_size(rest.phrases):
+            return parts
+    if not parts:
+        return parts
+    part, title = parts[0], parts[0].table.title
+    goes_on = bool(_CONTINUED.search(title)) or bool(title and title == first.table.title)
+    if not goes_on:
+        between = [p for p in above if not (is_full and p.middle < MARGIN / 2 * sheet.height)]
+        if between or is_caption(title) or part.extent.top > sheet.height / 3:
+            return parts
+    repeated = repeated_rows(first.table, part.table)
+    if part.table.width != first.table.width or not (repeated or _has_columns_of(part, model)):
+        if not (is_full and (fitted := refitted(part, model))):
+            return parts
+        part = fitted
+    if not repeated_rows(first.table, part.table) and _begins_anew(part, first):
+        return parts
+    run.append((sheet, part))
+    return parts[1:]
+
+
+def _is_last(part: Part, sheet: Sheet, loose: list[Phrase]) -> bool:
+    """Whether nothing follows it on its page but footnotes, or word that it goes on."""
+    under = [phrase for phrase in loose if phrase.middle > part.extent.bottom]
+    if any(_CONTINUED.search(phrase.text) for phrase in under):
+        return True
+    size = usual_size(part.phrases) if part.phrases else 0
+    is_full = part.extent.bottom > _FULL * sheet.height
+    return all(
+        is_full and (p.size < 0.95 * size or p.middle > (1 - MARGIN / 2) * sheet.height) for p in under
+    )
+
+
+def _head(part: Part, before: Sheet, ends: list[Phrase], starts: list[Phrase]) -> Part | None:
+    """A table's first line or two, left behind at the foot of the page before."""
+    if not part.phrases or any(phrase.middle < part.extent.top for phrase in starts):
+        return None
+    head = remnant(part, ends, -1)
+    is_low = head and head.extent.bottom > _FULL * before.height
+    return head if head and is_low and sum(map(bool, head.table.rows()[0])) > part.table.width / 2 else None
+
+
+def _has_columns_of(part: Part, model: Part) -> bool:
+    """Facing pages have their text in different places, so columns are measured from the table's edge."""
+    pairs = list(zip(part.columns, model.columns, strict=True))
+    return any(
+        all(
+            min(a[1] + shift, b[1]) - max(a[0] + shift, b[0]) > 0.5 * min(a[1] - a[0], b[1] - b[0])
+            for a, b in pairs
+        )
+        for shift in (0, model.extent.left - part.extent.left)
+    )
+
+
+def _begins_anew(part: Part, first: Part) -> bool:
+    """Whether its first row is a header, by what it says or by being set as the other header is."""
+    if has_own_header(first.table, part.table):
+        return True
+    head, body = (_fonts(first, rows) for rows in (slice(1), slice(first.table.header_rows, None)))
+    own = _fonts(part, slice(1))
+    return bool(own) and own == head and head.isdisjoint(body) and all(part.table.rows()[0][1:])
+
+
+def _fonts(part: Part, rows: slice) -> set[bytes]:
+    """Those right of the first column, which is often bold itself."""
+    start, tracks = part.columns[0][1], part.rows[rows]
+    return {
+        p.font
+        for p in part.phrases
+        if tracks and p.centre > start and tracks[0][0] <= p.middle < tracks[-1][1]
+    }

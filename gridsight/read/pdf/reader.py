@@ -1,0 +1,64 @@
+"""A PDF becomes a `Document`: read each page, then join the tables that run over several."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from gridsight.errors import InputError, NoTableError
+from gridsight.machine import available_cpus
+from gridsight.read.image.lines import UNKNOWN
+from gridsight.read.image.reader import OTHER_SCRIPTS, line_reader
+from gridsight.read.pdf.joining import joined_tables
+from gridsight.read.pdf.page import read_page
+from gridsight.read.pdf.parts import Sheet
+from gridsight.read.pdf.prose import paragraphs_of, running_lines
+from gridsight.read.pdf.source import Source
+from gridsight.read.pdf.words import Phrase
+from gridsight.table import Document
+
+MAX_PAGES = 1000
+#: PDFium draws one page at a time, so more threads than this only wait for it.
+_MOST_THREADS = 4
+
+
+def read_pdf(path: Path | str, pages: Sequence[int] | None = None, recogniser: str | None = None) -> Document:
+    """`pages` count from 1. `recogniser` is a PP-OCR model for scanned text that ours cannot read."""
+    path = Path(path)
+    with closing(Source(path)) as source:
+        numbers = sorted(set(pages)) if pages else range(1, source.length + 1)
+        source.check(numbers[0])
+        source.check(numbers[-1])
+        if len(numbers) > MAX_PAGES:
+            raise InputError(
+                f"{path.name} has {len(numbers):,} pages to read, over the limit of {MAX_PAGES:,}. "
+                "Choose some with --pages."
+            )
+        with ThreadPoolExecutor(min(available_cpus(), _MOST_THREADS)) as pool:
+            sheets = list(pool.map(partial(read_page, source, line_reader(recogniser)), numbers))
+    running = running_lines(sheets)
+    tables, used = joined_tables(sheets, running)
+    notes = []
+    if illegible := [str(sheet.number) for sheet in sheets if sheet.illegible]:
+        notes.append(
+            f"{path.name}: the text on page {', '.join(illegible)} cannot be made out. {OTHER_SCRIPTS}"
+        )
+    if unknown := sum(UNKNOWN in text for table in tables for row in table.rows() for text in row):
+        notes.append(f"{path.name}: {UNKNOWN} marks unread text in {unknown} of its cells. {OTHER_SCRIPTS}")
+    if not tables:
+        if notes:
+            raise InputError(notes[0])
+        where = f"on the chosen pages of {path.name}" if pages else f"in {path.name}"
+        raise NoTableError(f"No table was found {where}. If there is one, take a screenshot of it.")
+    return Document(tuple(tables), _text(sheets, running, used), path.name, tuple(notes))
+
+
+def _text(sheets: Sequence[Sheet], running: set[Phrase], used: set[Phrase]) -> str:
+    """A running head is kept where it first appears, since it may be all that names the subject."""
+    paragraphs, seen = [], set()
+    for sheet in sheets:
+        repeats = {p for p in sheet.phrases if p in running and (p.text in seen or p.is_number)}
+        seen |= {phrase.text for phrase in sheet.phrases if phrase in running}
+        paragraphs += paragraphs_of([p for p in sheet.phrases if p not in used and p not in repeats])
+    return "\n\n".join(paragraph.text for paragraph in paragraphs)

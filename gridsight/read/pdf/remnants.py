@@ -1,0 +1,82 @@
+"""Text on the other side of a page break, laid out in the columns of the table that it belongs to."""
+
+from collections.abc import Sequence
+
+from gridsight.read.image.cell_text import unwrapped
+from gridsight.read.pdf.parts import Part
+from gridsight.read.pdf.words import Phrase, bounds, levels_of
+from gridsight.table import Box, Cell, Table
+
+Columns = Sequence[tuple[int, int]]
+#: In font sizes.
+_WIDEST_GAP = 3
+
+
+def remnant(model: Part, phrases: Sequence[Phrase], way: int) -> Part | None:
+    """The first (1) or last (-1) lines of a page, if they keep to the columns of `model`.
+
+    They are too few to be found as a table: a header alone, one row, or the end of a row.
+    """
+    columns, own = model.columns, model.by_column()
+    levels: list[list[Phrase]] = []
+    for level in levels_of(phrases)[::way]:
+        places = [_column_of(phrase, columns) for phrase in level]
+        if levels and abs(level[0].middle - levels[-1][0].middle) > _WIDEST_GAP * level[0].size:
+            break
+        if not all(
+            place is not None
+            and any(phrase.lines_up(p) and abs(phrase.size / p.size - 1) < 0.08 for p in own[place])
+            for phrase, place in zip(level, places, strict=True)
+        ):
+            break
+        # A line in the first column alone is a heading or a paragraph, unless it ends a wrapped name.
+        if places == [0] and (way < 0 or not level[0].text[0].islower()):
+            break
+        levels.append(level)
+    rows: list[list[Phrase]] = []
+    for level in levels[::way]:
+        if not rows or (
+            len(level) > 1 and level[0].centre < columns[0][1] and not level[0].text[0].islower()
+        ):
+            rows.append([])
+        rows[-1] += level
+    return _laid_out(rows, columns, 0 if way > 0 else 1) if rows else None
+
+
+def refitted(part: Part, model: Part) -> Part | None:
+    """In the columns of `model`, if its text keeps to them. A column may be empty on one page."""
+    if not part.phrases or any(_column_of(phrase, model.columns) is None for phrase in part.phrases):
+        return None
+    others = model.by_column()
+    lined_up = sum(any(map(p.lines_up, others[_column_of(p, model.columns) or 0])) for p in part.phrases)
+    if lined_up < 0.8 * len(part.phrases):
+        return None
+    rows = [[phrase for phrase in part.phrases if top <= phrase.middle < bottom] for top, bottom in part.rows]
+    return _laid_out(list(filter(None, rows)), model.columns, part.table.header_rows)
+
+
+def _column_of(phrase: Phrase, columns: Columns) -> int | None:
+    for index, (left, right) in enumerate(columns):
+        # Where no rule shows it, an edge lies anywhere between the longest texts of one page.
+        slack = 1.5 * phrase.size
+        is_last = index == len(columns) - 1
+        if (left <= phrase.centre or not index) and (
+            phrase.centre < right or (is_last and phrase.left < right)
+        ):
+            return (
+                index if (left - slack < phrase.left) and (phrase.right < right + slack or is_last) else None
+            )
+    return None
+
+
+def _laid_out(rows: list[list[Phrase]], columns: Columns, header_rows: int) -> Part:
+    cells = []
+    for number, row in enumerate(rows, 1):
+        _, top, _, bottom = bounds(row)
+        for index, (left, right) in enumerate(columns):
+            levels = levels_of(phrase for phrase in row if _column_of(phrase, columns) == index)
+            text = unwrapped(" ".join(phrase.text for phrase in level) for level in levels)
+            cells.append(Cell(text, number, index + 1, box=Box(left, top, right, bottom)))
+    phrases = [phrase for row in rows for phrase in row]
+    extent = bounds(phrases)._replace(left=columns[0][0], right=columns[-1][1])
+    return Part(Table.from_cells(cells, header_rows), extent, phrases)

@@ -1,0 +1,101 @@
+"""`View`: a page turned so that its text runs level, with its words, phrases and rules."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gridsight.read.image.page import Page
+from gridsight.read.image.segmenter import MARGIN
+from gridsight.read.pdf.rules import Rules, find_rules
+from gridsight.read.pdf.words import Phrase, Word, inside, phrases_of, usual_size
+from gridsight.table import Box
+
+#: Text within this many degrees of level counts as level.
+_LEVEL = 7
+
+
+@dataclass(frozen=True)
+class View:
+    page: Page
+    artwork: np.ndarray
+    rules: Rules
+    words: list[Word]
+    phrases: list[Phrase]
+    #: The usual font size.
+    size: float
+
+    @classmethod
+    def of(cls, page: Page, artwork: np.ndarray, words: list[Word], scanned: bool) -> View:
+        size = usual_size(words)
+        rules = find_rules(artwork, size, scanned)
+        return cls(page, artwork, rules, words, phrases_of(words, rules.upright), size)
+
+    @classmethod
+    def turned(
+        cls, page: Page, artwork: np.ndarray, words: Sequence[Word], degrees: float, scanned: bool = False
+    ) -> View:
+        turned = page.turned(degrees) if degrees else page
+        points = np.array(
+            [[(w.left, w.top, 1), (w.right, w.bottom, 1), (w.start, w.baseline, 1)] for w in words]
+        )
+        moved = (points @ (np.linalg.inv(turned.to_original) @ page.to_original)[:2].T).tolist()
+        words = [_moved(word, at, degrees) for word, at in zip(words, moved, strict=True)]
+        return cls.of(turned, Page(artwork).turned(degrees).grey if degrees else artwork, words, scanned)
+
+    def alone(self, extent: Box) -> tuple[np.ndarray, tuple[int, int]]:
+        """A table and its margin with no other text in it, and where that picture begins."""
+        margin = round(MARGIN * self.size)
+        left, top = max(extent.left - margin, 0), max(extent.top - margin, 0)
+        picture = self.artwork[top : extent.bottom + margin, left : extent.right + margin].copy()
+        text = self.page.grey[extent.top : extent.bottom, extent.left : extent.right]
+        picture[extent.top - top :, extent.left - left :][: text.shape[0], : text.shape[1]] = text
+        return picture, (left, top)
+
+    def without(self, boxes: Sequence[Box]) -> View:
+        gone = {
+            id(thing) for box in boxes for thing in (*inside(self.words, box), *inside(self.phrases, box))
+        }
+        words, phrases = (
+            [w for w in self.words if id(w) not in gone],
+            [p for p in self.phrases if id(p) not in gone],
+        )
+        return replace(self, words=words, phrases=phrases) if gone else self
+
+    @cached_property
+    def prose(self) -> set[Phrase]:
+        """The lines of paragraphs: long, and with the next line close under them."""
+        middles, found = [phrase.middle for phrase in self.phrases], set()
+        for line in self.phrases:
+            if line.is_wordy:
+                first, last = (bisect_left(middles, line.middle + pitch * line.size) for pitch in (0.7, 1.9))
+                for under in self.phrases[first:last]:
+                    ends = (
+                        not under.is_wordy and line in found and abs(under.left - line.left) < line.size / 3
+                    )
+                    if ends or (under.is_wordy and abs(under.left - line.left) < 3 * line.size):
+                        found |= {line, under}
+        return found
+
+
+def erased(grey: np.ndarray, words: Sequence[Word]) -> np.ndarray:
+    """A scan with its words painted over in the colour around them."""
+    artwork = grey.copy()
+    for word in words:
+        pad = word.size / 8
+        place = word._replace(left=word.left - pad, right=word.right + pad, bottom=word.bottom + pad).place
+        if (pixels := artwork[place]).size:
+            pixels[:] = np.median(pixels[[0, -1]])
+    return artwork
+
+
+def _moved(word: Word, points: list[list[float]], degrees: float) -> Word:
+    corner, opposite, (start, baseline) = points
+    (left, right), (top, bottom) = map(sorted, zip(corner, opposite, strict=True))
+    angle = round(word.angle + degrees) % 360
+    word = Word(word.text, left, top, right, bottom, start, baseline, word.size, angle, *word[-3:])
+    return word.levelled() if min(angle, 360 - angle) <= _LEVEL else word

@@ -1,0 +1,174 @@
+"""Words on a page, the phrases and levels that they form, and their text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from gridsight.read.image.cell_text import unwrapped
+from gridsight.table import Box
+from gridsight.table.formats.visible import raised
+
+#: What begins an item of a list or a footnote.
+MARKER = re.compile(r"[^\w\s$€£#%]{1,3}|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]{1,4})[.)]|\[\d+\]")
+#: Words further apart than this many font sizes are not one phrase.
+_WIDEST_SPACE = 0.8
+
+
+class Word(NamedTuple):
+    """In pixels."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    start: float
+    baseline: float
+    size: float
+    #: Anticlockwise, in degrees.
+    angle: int = 0
+    font: bytes = b""
+    #: Its place in the file.
+    order: int = 0
+    #: Whether white space comes before it there.
+    spaced: bool = True
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def place(self) -> tuple[slice, slice]:
+        top, bottom, left, right = self.top, self.bottom + 1, self.left, self.right + 1
+        return np.s_[max(int(top), 0) : max(int(bottom), 0), max(int(left), 0) : max(int(right), 0)]
+
+    def levelled(self) -> Word:
+        """As high as its letters, whatever room its font claims."""
+        return self._replace(
+            angle=0, top=self.baseline - 0.8 * self.size, bottom=self.baseline + 0.15 * self.size
+        )
+
+
+class Phrase:
+    """Words that follow each other on one line, with no wide gap or rule between them."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        main = max(words, key=lambda word: (round(word.size), len(word.text)))
+        self.left, self.right = words[0].left, max(word.right for word in words)
+        self.top, self.bottom, self.middle = main.top, main.bottom, main.middle
+        self.size, self.font, self.angle = main.size, main.font, main.angle
+        self.text = _line_text(words)
+        self.order = words[0].order
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def is_wordy(self) -> bool:
+        return self.right - self.left > 11 * self.size and sum(map(str.isalpha, self.text)) > 0.6 * len(
+            self.text
+        )
+
+    @property
+    def is_number(self) -> bool:
+        return any(map(str.isdigit, self.text)) and sum(map(str.isalpha, self.text)) < 2
+
+    def overlaps(self, other: Phrase | Box) -> bool:
+        """Whether one stands over the other."""
+        return self.left < other.right and other.left < self.right
+
+    def lines_up(self, other: Phrase) -> bool:
+        apart = (self.left - other.left, self.right - other.right, self.centre - other.centre)
+        return min(map(abs, apart)) < 0.4 * self.size
+
+
+Placed = TypeVar("Placed", Word, Phrase)
+
+
+def phrases_of(words: Iterable[Word], walls: np.ndarray | None = None) -> list[Phrase]:
+    """From top to bottom. `walls` marks the pixels of upright rules."""
+    return sorted(map(Phrase, chains_of(words, walls, _WIDEST_SPACE)), key=lambda phrase: phrase.middle)
+
+
+def chains_of(words: Iterable[Word], walls: np.ndarray | None, space: float) -> list[list[Word]]:
+    """Words on one line that lie at most `space` font sizes apart."""
+    chains: list[list[Word]] = []
+    near: dict[int, list[list[Word]]] = defaultdict(list)
+    for word in sorted(words, key=lambda word: word.left):
+        reach = range(int((word.middle - word.size) // 16), int((word.middle + word.size) // 16) + 1)
+        latest = (chain for row in reach for chain in near[row][:-7:-1])
+        chain = next((chain for chain in latest if _leads(chain[-1], word, walls, space)), None)
+        if chain is None:
+            chains.append(chain := [])
+            near[int(word.middle // 16)].append(chain)
+        chain.append(word)
+    return chains
+
+
+def _leads(last: Word, word: Word, walls: np.ndarray | None, space: float) -> bool:
+    size, gap = max(last.size, word.size), word.left - last.right
+    if last.angle or word.angle or gap > space * size or abs(last.middle - word.middle) > 0.5 * size:
+        return False
+    if walls is None or gap < 1:
+        return True
+    return not walls[min(int(word.middle), len(walls) - 1), int(last.right) : int(word.left) + 1].any()
+
+
+def levels_of(things: Iterable[Placed]) -> list[list[Placed]]:
+    """What stands on one line, from left to right, for each line from the top."""
+    levels: list[list[Placed]] = []
+    for thing in sorted(things, key=lambda thing: thing.middle):
+        if not levels or thing.middle - levels[-1][0].middle > 0.55 * max(thing.size, levels[-1][0].size):
+            levels.append([])
+        levels[-1].append(thing)
+    return [sorted(level, key=lambda thing: thing.left) for level in levels]
+
+
+def inside(things: Iterable[Placed], box: Box) -> list[Placed]:
+    return [
+        t for t in things if box.top < t.middle < box.bottom and box.left < (t.left + t.right) / 2 < box.right
+    ]
+
+
+def bounds(things: Sequence[Word | Phrase | Box]) -> Box:
+    left, top = min(thing.left for thing in things), min(thing.top for thing in things)
+    right, bottom = max(thing.right for thing in things), max(thing.bottom for thing in things)
+    return Box(int(left), int(top), int(right) + (right % 1 > 0), int(bottom) + (bottom % 1 > 0))
+
+
+def usual_size(things: Iterable[Word | Phrase]) -> float:
+    return median(thing.size for thing in things)
+
+
+def text_of(words: Sequence[Word]) -> str:
+    """The text of one cell. Words that run another way come last, in the file's order."""
+    lines = [_line_text(level) for level in levels_of(word for word in words if not word.angle)]
+    turned = sorted((word for word in words if word.angle), key=lambda word: word.order)
+    return unwrapped([*lines, "".join(" " * word.spaced + word.text for word in turned).strip()])
+
+
+def _line_text(words: Sequence[Word]) -> str:
+    if len(words) == 1:
+        return words[0].text
+    if any(unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words):
+        return "".join(" " * w.spaced + w.text for w in sorted(words, key=lambda word: word.order)).strip()
+    main, pieces = max(words, key=lambda word: word.size), []
+    for last, word in zip([None, *words], words, strict=False):
+        if last:
+            level = abs(word.baseline - last.baseline) < 0.1 * main.size
+            gap = (word.left - last.right) / main.size
+            # Bold is sometimes faked by printing a word twice.
+            if word.text == last.text and word.left - last.left < 0.1 * main.size:
+                continue
+            pieces.append(" " * (gap > 0.15 or (word.spaced and level and gap > -0.1)))
+        is_high = word.size < 0.9 * main.size and main.baseline - word.baseline > 0.2 * main.size
+        pieces.append(raised(word.text) if is_high else word.text)
+    return "".join(pieces)
