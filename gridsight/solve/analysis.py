@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Collection, Iterator
 
 _LIBRARY_NAMES = {*dir(builtins), "pd", "np"}
+# Every other function that a program is given reads the table.
+_NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of"}
 
 
 def parse(code: str) -> ast.Module | None:
@@ -39,6 +41,11 @@ def given_functions(code: str) -> set[str]:
     return called - own - _LIBRARY_NAMES
 
 
+def table_names(code: str) -> set[str]:
+    """The names through which the program may read the tables that it is given."""
+    return (given_functions(code) | {"df", "table", "tables"}) - _NOT_THE_TABLE
+
+
 def output_uses(code: str, variables: Collection[str], files: Collection[str]) -> bool:
     """Whether anything printed, drawn or left as the last expression may come from these inputs."""
     flow = _Flow(variables, files)
@@ -53,7 +60,7 @@ def echoes_constant(code: str) -> bool:
     def is_typed(node: ast.AST) -> bool:
         if isinstance(node, ast.Name):
             return node.id in typed
-        if _called(node) in ("print", "str", "int", "float") and isinstance(node, ast.Call):
+        if called(node) in ("print", "str", "int", "float") and isinstance(node, ast.Call):
             return all(map(is_typed, node.args))
         plain = ast.Constant | ast.JoinedStr | ast.FormattedValue | ast.List | ast.Tuple | ast.UnaryOp
         children = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
@@ -109,7 +116,7 @@ class _Flow:
                     return True
                 case ast.Constant(str(text)) if text.removeprefix("./") in self.files:
                     return True
-                case ast.Call(args=[data, *_]) if _called(node) == "DataFrame":
+                case ast.Call(args=[data, *_]) if called(node) == "DataFrame":
                     pending.append(data)  # Borrowing the column names does not make it the table.
                 case _:
                     pending += ast.iter_child_nodes(node)
@@ -129,6 +136,7 @@ def _variables(node: ast.AST) -> set[str]:
     return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
 
 
-def _called(node: ast.AST) -> str:
+def called(node: ast.AST) -> str:
+    """The name of the function or method, if the node is a call."""
     function = node.func if isinstance(node, ast.Call) else None
     return getattr(function, "id", None) or getattr(function, "attr", "")

@@ -1,0 +1,1 @@
+"""What a trace must pass. No check needs a model."""

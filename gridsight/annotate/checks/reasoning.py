@@ -1,0 +1,39 @@
+"""Reasoning must rest on what the student will see."""
+
+from __future__ import annotations
+
+import re
+
+from gridsight.annotate.verdicts import Cause, RejectedError
+
+_ANSWER = r"(?:answers?|results?|outputs?|labels?|solutions?|verdicts?)"
+_CITES_ANSWER = re.compile(
+    rf"\b(?:given|provided|supplied|expected|reference|gold|known|stated|desired|official)"
+    rf"(?: correct| final)? (?:answers?|solutions?|verdicts?)\b"
+    rf"|\b(?:supplied|expected|reference|desired) {_ANSWER}\b|\bground[- ]truth\b|\banswer key\b"
+    r"|\banswers? (?:(?:that |which )?(?:is|was|are|were) )?(?:already )?(?:given|provided|supplied)\b(?! by)"
+    r"(?! in (?:the )?(?:table|column|row|cell|dollars|thousands|millions|percent))"
+    r"|\b(?:told|know|says?|states?|given|since|because) (?:us |me )?(?:that )?the (?:correct |final )?answer"
+    r" (?:is|was|should|must|has to)\b(?! (?:be )?(?:an?|in|rounded)\b)"
+    r"|\b(?:match\w*|agrees? with|consistent with|according to) the (?:correct |final )?answer\b"
+    r"(?! (?:choice|option|format))"
+    r"|\bthe hint\b|\bwork(?:ing)? backwards? from the answer\b"
+    r"|\b(?:my|the) (?:previous|earlier) (?:attempt|program|code|reply|response)\b",
+    re.IGNORECASE,
+)
+_CITES_CODE = re.compile(
+    r"</?t(?:[rdh]|able|head|body)\b|\\(?:hline|multicolumn|multirow|begin|midrule)"
+    r"|\b(?:given|provided|supplied|the) (?:html|latex|markdown) (?:table|code|source)\b|\bthe table code\b",
+    re.IGNORECASE,
+)
+
+
+def check_reasoning(reason: str, code: str = "") -> None:
+    """The program's comments are reasoning too."""
+    text = " ".join(" ".join([reason, *re.findall(r"(?m)(?:^|\s)#(.*)", code)]).split())
+    if found := _CITES_ANSWER.search(text):
+        detail = f"The reasoning says {found[0]!r}. Reason afresh, as if the answer were not known."
+        raise RejectedError(Cause.CITES_ANSWER, detail)
+    if found := _CITES_CODE.search(reason):
+        detail = f"The reasoning says {found[0]!r}. Speak of the table, not of its source code."
+        raise RejectedError(Cause.CITES_TABLE_CODE, detail)

@@ -1,0 +1,115 @@
+"""`annotate`: files of examples to a file of checked training data, with its rejects and a report."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from gridsight import sandbox
+from gridsight.annotate import sources
+from gridsight.annotate.case import Case
+from gridsight.annotate.mixing import write_mix
+from gridsight.annotate.report import Report
+from gridsight.annotate.routes import records
+from gridsight.annotate.settings import Mix, Settings
+from gridsight.annotate.teacher import Generations, Source, Teacher
+from gridsight.batch import WHOLE, Item, Record, Shard, Summary, run_batch
+from gridsight.errors import InputError
+from gridsight.machine import available_cpus
+from gridsight.tasks import Example
+
+_REMOTE_WORKERS = 16
+
+
+@dataclass(frozen=True)
+class Annotated:
+    output: Path
+    rejects: Path
+    report_file: Path
+    report: Report
+    batch: Summary
+    skipped: Counter[str]
+    #: The tokens that this run paid for, in words.
+    cost: str
+
+
+def annotate(
+    files: Sequence[Path],
+    output: Path,
+    settings: Settings = Settings(),  # noqa: B008
+    mix: Mix = Mix(),  # noqa: B008
+    *,
+    teacher: Source = Source(),  # noqa: B008
+    judge: Source | None = None,
+    offline: bool = False,
+    shard: Shard = WHOLE,
+    workers: int | None = None,
+) -> Annotated:
+    """Run it again to resume. After any change, the saved generations are checked again, not made again."""
+    output = shard.path(output)
+    rejects, report_file, folder = map(output.with_suffix, (".rejects.jsonl", ".report.md", ".work"))
+    found = sources.survey(files, settings, shard)
+    if not found.count and shard == WHOLE:
+        passed = "".join(f" Passed over: {count:,} {reason}." for reason, count in found.skipped.items())
+        raise InputError(f"There is nothing to annotate.{passed or ' Give a file that holds examples.'}")
+    _claim(folder, [output, rejects, report_file], files)
+
+    with closing(Generations(folder / "generations.sqlite")) as saved:
+        writer = Teacher(teacher, saved, offline)
+        rater = Teacher(judge, saved, offline, "judge") if judge else writer
+        if found.needs_teacher:
+            sandbox.warm_up()
+            for model in (writer, rater):
+                _ = model.traits  # A wrong name or a dead server shows before any work is thrown away.
+
+        def work(examples: Sequence[Example]) -> list[list[Record]]:
+            return [list(records(Case(example, settings, writer, rater), output)) for example in examples]
+
+        def cost() -> str:
+            read, written = (sum(counts) for counts in zip(*(t.used for t in {writer, rater}), strict=True))
+            return f"{read:,} tokens read and {written:,} written"
+
+        state = [version("gridsight"), found.fingerprint, settings, offline, output.resolve()]
+        is_local = found.needs_teacher and not offline and not writer.traits.is_remote
+        batch = run_batch(
+            (Item(example.id, example) for example in sources.examples(files, settings, shard, Counter())),
+            lambda: nullcontext(work),
+            _checked_file(folder, state),
+            settings={},
+            workers=workers or (1 if is_local else _REMOTE_WORKERS if teacher.base_url else available_cpus()),
+            chunk=1 if found.needs_teacher else 256,
+            total=found.count,
+            status=cost,
+        )
+        report = write_mix(batch.output, output, rejects, mix, settings.seed)
+    report_file.write_text(report.to_markdown(), encoding="utf-8")
+    return Annotated(output, rejects, report_file, report, batch, found.skipped, cost())
+
+
+def _claim(folder: Path, outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """Only what an earlier run wrote may be replaced."""
+    if outputs[0].suffix != ".jsonl":
+        raise InputError(f"{outputs[0]} is not a JSONL file. Give an output that ends in .jsonl.")
+    for path in filter(Path.exists, outputs):
+        if any(path.samefile(file) for file in inputs):
+            raise InputError(f"{path} is an input of this run. Choose another output.")
+        if not (folder / "generations.sqlite").exists():
+            raise InputError(f"{path} exists, and is not from a run that can resume. Choose another output.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror}. Choose another output.") from error
+
+
+def _checked_file(folder: Path, state: object) -> Path:
+    """Verdicts hold only for the inputs and settings that they came from. Others are deleted."""
+    name = f"checked-{hashlib.sha256(ascii(state).encode()).hexdigest()[:16]}"
+    for file in folder.glob("*checked-*"):
+        if name not in file.name:
+            file.unlink()
+    return folder / f"{name}.jsonl"

@@ -1,0 +1,117 @@
+"""Traces from a small teacher, which can choose a line of helper calls but cannot write a trace.
+
+It never sees the answer. The reasoning is its program put into words, so the two cannot disagree.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+from dataclasses import replace
+
+from gridsight.annotate.case import Case
+from gridsight.annotate.checks.running import answer_texts, parse_program, require_match, run
+from gridsight.annotate.traces import checked
+from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
+from gridsight.models import Message, Model, Reply
+from gridsight.solve import METHODS, Solution, agreement, analysis, solve
+from gridsight.table import Table, formats
+from gridsight.table.helpers import Helpers
+from gridsight.table.helpers.lookups import Lookups
+from gridsight.table.values import column_names
+from gridsight.tasks.verdicts import verdict
+
+_READING = (
+    Message("system", "Answer the question from the table. Reply with the answer alone."),
+    Message("user", "Ferry,Port,Seats\nSea Lark,Oslo,950\nNordwind,Cork,820\n\nWhich ferry sails from Cork?"),
+    Message("assistant", "Nordwind"),
+    Message("user", "Year,Wins\n2020,4\n2021,7\n2022,5\n\nHow many wins were there in 2021?"),
+    Message("assistant", "7"),
+)
+
+
+def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
+    """With no `truth`, the teacher must also give the program's result when it reads the table itself."""
+    chosen = _chosen_program(case)
+    code = chosen["code"]
+    try:
+        parse_program(code)
+        result, outcome = run(code, METHODS["grounded"].inputs(case.problem))
+        if truth:
+            require_match(result, truth.result, case.example)
+        # A guess among few answers is often right by luck, and its program then teaches something false.
+        if chosen["doubt"] or not chosen["computed"]:
+            raise RejectedError(Cause.TEACHER_UNSURE, chosen["doubt"] or "The program has no words.")
+        answer = ("The printed table",) if isinstance(result, Table) else answer_texts(result, case.example)
+        truth = truth or _confirmed(case, list(answer))
+        if method == "vision":
+            code = _self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
+        solution = Solution(chosen["computed"], _as_verdict(code, result, case), tuple(answer))
+        how = f"{truth.checked_how}; the reasoning is worded from the program"
+        return Kept(checked(case, solution, method, truth), replace(truth, checked_how=how))
+    except RejectedError as rejection:
+        rejection.reply = code
+        raise
+
+
+def _chosen_program(case: Case) -> dict[str, str]:
+    def choose(model: Model) -> Reply:
+        answer = solve(case.problem, model, "grounded")
+        doubt = "" if answer.confident else answer.reason
+        chosen = {"code": answer.code, "computed": answer.computed, "doubt": doubt}
+        return Reply(json.dumps(chosen), reply_tokens=tokens(answer.reply))
+
+    tables = [formats.write(table, "html") for table in case.tables]
+    return json.loads(case.teacher.once([tables, case.problem.context, case.problem.request], choose).text)
+
+
+def _confirmed(case: Case, answer: list[str]) -> Truth:
+    if not case.is_short:
+        raise RejectedError(Cause.TABLE_TOO_LONG, "The table is too long to check an answer by reading it.")
+    tables = "\n".join(formats.write(table, "csv") for table in case.tables)
+    request = "\n".join(filter(None, [case.problem.context, tables, case.problem.request]))
+    said = case.teacher.say(
+        [*_READING, Message("user", request)],
+        max_tokens=64,
+        temperature=0,
+        grammar=r"start: /[^\n]{1,80}/",
+        fixed_messages=len(_READING),
+    )
+    if not agreement.states([said], [*answer]):
+        raise RejectedError(
+            Cause.NO_MATCHING_TEXT, f"The program gives {'; '.join(answer)}, and the text {said}"
+        )
+    return Truth([*answer], "consensus", "cross-way: one program and one written answer")
+
+
+def _as_verdict(code: str, result: object, case: Case) -> str:
+    """A test of a statement prints the verdict in the words of the choices."""
+    choices = {verdict(choice): json.dumps(choice) for choice in case.example.choices or ()}
+    if not (isinstance(result, list) and isinstance(result[0], bool) and {"yes", "no"} <= choices.keys()):
+        return code
+    *earlier, test = code.splitlines()
+    return "\n".join([*earlier, f"holds = {test}", f"print({choices['yes']} if holds else {choices['no']})"])
+
+
+def _self_contained(code: str, table: Table, read: set[int]) -> str:
+    """The same calls, on a copy of the columns that they need."""
+    tree, names = parse_program(code), analysis.given_functions(code)
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name(name) as function) if hasattr(Helpers, name):
+                node.func = ast.Attribute(ast.Name("sheet"), function.id)
+            case ast.Call(ast.Name(name), arguments) if hasattr(Lookups, name):
+                arguments.append(ast.Name("html" if name == "merged_cells" else "rows"))
+    if "merged_cells" in names:
+        html = formats.write(table, "html").strip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
+        return f'html = """{html}"""\n{ast.unparse(tree)}'
+    rows, lines = table.rows(), []
+    if any(hasattr(Helpers, name) for name in names):
+        # The first column names the rows, and tells a total from a record.
+        typed, header = analysis.literals(code), column_names(table)
+        kept = [i for i, name in enumerate(header) if not i or i + 1 in read or name in typed]
+        rows = [[row[i] for i in kept] for row in [header, *rows[table.header_rows :]]]
+        lines = ["from gridsight.table import Table", "from gridsight.table.helpers import Helpers"]
+    copied = ["rows = [", *(f"    {json.dumps(row, ensure_ascii=False)}," for row in rows), "]"]
+    opened = ["sheet = Helpers(Table.from_rows(rows))"] * bool(lines)
+    return "\n".join([*lines, *copied, *opened, ast.unparse(tree)])

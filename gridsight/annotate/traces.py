@@ -1,0 +1,41 @@
+"""CoReTab: reasoning, a program and an answer, kept only if running the program bears them out."""
+
+from __future__ import annotations
+
+from gridsight.annotate.case import Case
+from gridsight.annotate.checks.running import extra
+from gridsight.annotate.checks.trace import verify
+from gridsight.annotate.prompts import teaching
+from gridsight.annotate.settings import STRUCTURE_TASKS
+from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
+from gridsight.solve import METHODS, Solution
+
+
+def trace(case: Case, method: str, truth: Truth) -> Kept:
+    answers = list(map(str, truth.result)) if isinstance(truth.result, list) else []
+    temperature = 0.1 if case.example.task in STRUCTURE_TASKS else 0.3
+    solution = case.ask(
+        teaching(case, method, answers),
+        lambda reply: checked(case, METHODS[method].parse(reply), method, truth),
+        temperature,
+    )
+    return Kept(solution, truth)
+
+
+def checked(case: Case, solution: Solution, method: str, truth: Truth) -> Solution:
+    case.require_short(solution)
+    return verify(solution, truth.result, case.example, case.problem, method, case.settings.paper_rule)
+
+
+def require_visible(case: Case) -> None:
+    """A vision student must be able to see all that its trace is drawn from."""
+    example = case.example
+    if not (example.image_path and example.image_path.is_file()):
+        cause = "There is no image for a vision student. Make one with gridsight render."
+    elif example.other_table:
+        cause = "A vision student sees one table, and there are two."
+    elif extra(example, "illegible"):
+        cause = "The image is illegible at the size that the student sees."
+    else:
+        return
+    raise RejectedError(Cause.UNUSABLE_INPUT, cause)

@@ -1,0 +1,66 @@
+"""What comes of an example: a checked solution, or the cause of its rejection."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from gridsight.sandbox import Result
+from gridsight.solve import Solution
+
+# As Qwen's and SmolLM's tokenizers split text: each digit alone, and most words whole.
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|[!-/:-@\[-`{-~]{1,2}|\n\s*|\S")
+
+
+class Cause(StrEnum):
+    UNUSABLE_INPUT = auto()
+    TABLE_TOO_LONG = auto()
+    NOT_GENERATED = auto()
+    CUT_OFF = auto()
+    BAD_FORMAT = auto()
+    FORBIDDEN_CODE = auto()
+    PROGRAM_FAILED = auto()
+    WRONG_RESULT = auto()
+    ANSWER_DIFFERS = auto()
+    CONSTANT_OUTPUT = auto()
+    VALUES_NOT_IN_TABLE = auto()
+    CITES_ANSWER = auto()
+    CITES_TABLE_CODE = auto()
+    TEACHER_UNSURE = auto()
+    TOO_LONG = auto()
+    JUDGE_REFUSED = auto()
+    NO_MAJORITY = auto()
+    NO_MATCHING_TEXT = auto()
+    CHANGES_NOTHING = auto()
+    OVER_QUOTA = auto()
+
+
+class RejectedError(Exception):
+    """Its message is for the user, and for the teacher when it tries again."""
+
+    def __init__(self, cause: Cause, detail: str, reply: str = "") -> None:
+        super().__init__(detail)
+        self.cause, self.reply = cause, reply
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What a program must give, and on whose word."""
+
+    result: Result
+    checked_by: str = "gold"
+    checked_how: str = "the given answers"
+
+
+@dataclass(frozen=True)
+class Kept:
+    solution: Solution
+    truth: Truth
+    #: A description of the table, where the teacher wrote one for the student to read.
+    context: str | None = None
+
+
+def tokens(text: str) -> int:
+    """An estimate: the student's tokenizer is not known here, and a teacher behind a URL shows none."""
+    return len(_TOKEN.findall(text))
