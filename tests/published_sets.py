@@ -80,7 +80,8 @@ def _tabmwp():
         "data/tabmwp/problems_train.json": {
             "1": blank | prices | {"table": "flour | $3 per pound\nsugar | $2 per pound"},
             "2": blank | plot | {"table": "Stem | Leaf \n2 | 1, 4\n3 | \n4 | 0", "table_title": "Laps"},
-        }
+        },
+        "data/tabmwp/problems_test.json": {"3": blank | prices | {"table": "flour | $3\nsalt | $1"}},
     }
 
 
@@ -96,7 +97,14 @@ def _tatqa():
         asked("q3", "How many costs rose?", "0", ""),
     ]
     report = {"table": {"uid": "t", "table": rows}, "paragraphs": paragraphs, "questions": questions}
-    return {"dataset_raw/tatqa_dataset_train.json": [report]}
+    tested = {
+        "table": {"table": rows[:3]},
+        "questions": [asked("q4", "What was rent in 2019?", ["41.5"], "")],
+    }
+    return {
+        "dataset_raw/tatqa_dataset_train.json": [report],
+        "dataset_raw/tatqa_dataset_test_gold.json": [report | tested],
+    }
 
 
 def _tabfact():
@@ -106,6 +114,8 @@ def _tabfact():
             "2-100-1.html.csv": statements,
             "1-200-4.html.csv": [["corrie cross 21 time", "aurora cross 2 time"], [1, 0], "ferry"],
         },
+        "tokenized_data/val_examples.json": {"2-300-1.html.csv": [["cy finish 3rd"], [1], "hill race"]},
+        "data/all_csv/2-300-1.html.csv": "rider#place\ncy#3\n",
         "data/all_csv/2-100-1.html.csv": 'rider#place#note\r\nann#1#"big , fast\r\nbo#2#-\r\n',
         "data/all_csv/1-200-4.html.csv": "".join("#".join(row).lower() + "\n" for row in FERRIES),
     }
@@ -131,7 +141,8 @@ def _fetaqa():
         "question": "Who won in 2002?",
         "answer": "The Herons won the Lake Regatta in 2002.",
     }
-    return {"data/fetaQA-v1_train.jsonl": [record]}
+    other = record | {"feta_id": 42, "table_array": [["Year", "Crew"], ["2002", "Herons"]]}
+    return {"data/fetaQA-v1_train.jsonl": [record], "data/fetaQA-v1_dev.jsonl": [other]}
 
 
 def _wikisql():
@@ -151,6 +162,8 @@ def _wikisql():
         ],
     }
     return {
+        "data/test.tables.jsonl": [table | {"rows": [["Divers", 70, "Sines", "C"]]}],
+        "data/test.jsonl": [asked("Which club is there?", 0, 0)],
         "data/train.tables.jsonl": [table],
         "data/train.jsonl": [
             asked("Where did o'hara fc play?", 2, 0, [0, 0, "o'hara fc"]),

@@ -12,6 +12,8 @@ from gridsight.table import Span
 from gridsight.tasks import read_examples
 from gridsight.tasks.datasets import DATASETS
 
+TRAIN = ("--split", "train")
+
 
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
@@ -73,7 +75,7 @@ def test_long_fraction_is_rounded_as_answers_are_unless_it_is_a_cell(download):
 
 
 def test_tabmwp_price_list_has_no_header_and_an_empty_leaf_keeps_its_row(download):
-    prices, plot = imported("tabmwp", download("tabmwp"))[0].values()
+    prices, plot = imported("tabmwp", download("tabmwp"), *TRAIN)[0].values()
 
     assert (prices.load_table().header_rows, prices.unit, prices.choices) == (0, "$", None)
     table = plot.load_table()
@@ -82,7 +84,7 @@ def test_tabmwp_price_list_has_no_header_and_an_empty_leaf_keeps_its_row(downloa
 
 
 def test_tatqa_carries_scale_paragraphs_and_every_shape_of_answer(download):
-    examples, _ = imported("tatqa", download("tatqa"))
+    examples, _ = imported("tatqa", download("tatqa"), *TRAIN)
 
     assert [e.answers for e in examples.values()] == [["-14.6"], ["2019", "2018"], ["0"]]
     assert [e.model_extra.get("scale") for e in examples.values()] == ["million", None, None]
@@ -91,7 +93,7 @@ def test_tatqa_carries_scale_paragraphs_and_every_shape_of_answer(download):
 
 
 def test_tabfact_cells_are_split_at_hashes_with_no_quoting(download):
-    examples, _ = imported("tabfact", download("tabfact"))
+    examples, _ = imported("tabfact", download("tabfact"), *TRAIN)
 
     true, false = examples["2-100-1-0"], examples["2-100-1-1"]
     assert true.load_table().rows()[1:] == [["ann", "1", '"big , fast'], ["bo", "2", "-"]]
@@ -100,7 +102,7 @@ def test_tabfact_cells_are_split_at_hashes_with_no_quoting(download):
 
 
 def test_infotabs_keeps_the_third_label(download):
-    examples, _ = imported("infotabs", download("infotabs"), "--split", "train")
+    examples, _ = imported("infotabs", download("infotabs"), *TRAIN)
 
     assert [e.answers for e in examples.values()] == [["entailed"], ["refuted"], ["neutral"]]
     first = examples["train-1"]
@@ -112,21 +114,21 @@ def test_infotabs_keeps_the_third_label(download):
 
 
 def test_fetaqa_titles_become_context(download):
-    [example] = imported("fetaqa", download("fetaqa"))[0].values()
+    [example] = imported("fetaqa", download("fetaqa"), *TRAIN)[0].values()
 
     assert (example.id, example.context) == ("fetaqa-41", "Lake Regatta: Winners")
     assert example.answers == ["The Herons won the Lake Regatta in 2002."]
 
 
 def test_wikisql_gold_ignores_case_and_reads_grouped_digits(download):
-    examples, result = imported("wikisql", download("wikisql"))
+    examples, result = imported("wikisql", download("wikisql"), *TRAIN)
 
     assert [e.answers for e in examples.values()] == [["Évora"], ["2154"], ["2"], ["747.3333"]]
     assert "Skipped 1: its query returns nothing, or NULL. First: train.jsonl, record 4" in result.stderr
 
 
 def test_wikisql_query_gives_its_gold_on_the_frame_that_a_program_sees(download):
-    for example in imported("wikisql", download("wikisql"))[0].values():
+    for example in imported("wikisql", download("wikisql"), *TRAIN)[0].values():
         with closing(sqlite3.connect(":memory:")) as db:
             example.load_table().to_frame().to_sql("data", db, index=False)
             [(value,)] = db.execute(example.sql)
@@ -171,7 +173,7 @@ def test_spider_table_that_cannot_be_drawn_is_skipped_and_not_cut(download, chan
     assert f"its table {cause}" in result.stderr
 
 
-@pytest.mark.parametrize("options", [(), ("--split", "train")])
+@pytest.mark.parametrize("options", [(), TRAIN])
 def test_test_table_under_another_name_stays_out_of_training(download, options):
     folder = download("wtq")
     shutil.copy(folder / "csv/201-csv/3.html", folder / "csv/200-csv/9.html")
@@ -188,10 +190,20 @@ def test_test_table_under_another_name_stays_out_of_training(download, options):
 def test_test_table_of_another_set_stays_out_of_training(download):
     run("wtq", download("wtq"), "--split", "test", output="test/wtq.jsonl")
 
-    examples, result = imported("tabfact", download("tabfact"), "--held-out", "test/wtq.jsonl")
+    examples, result = imported("tabfact", download("tabfact"), *TRAIN, "--held-out", "test/wtq.jsonl")
 
     assert list(examples) == ["2-100-1-0", "2-100-1-1"]
     assert "Skipped 2: its table is held out of training" in result.stderr
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_every_example_has_its_own_id_a_table_and_a_licence_whatever_its_split(download, name):
+    run(name, download(name))
+    examples = list(read_examples("out/examples.jsonl"))
+
+    assert len({e.id for e in examples}) == len(examples)
+    assert {e.split == "train" for e in examples} == {True, False}
+    assert all(e.benchmark == name and e.license and e.load_table().width > 1 for e in examples)
 
 
 def test_broken_records_are_counted_and_the_rest_go_on(download):
@@ -247,7 +259,7 @@ def test_broken_download_leaves_the_earlier_import_whole(download, tmp_path, nam
     before = output.read_bytes()
     (folder / file).write_text(content) if content else (folder / file).unlink()
 
-    assert message in refusal(run(name, folder))
+    assert message in refusal(run(name, folder, *TRAIN))
     assert output.read_bytes() == before
 
 
