@@ -15,6 +15,8 @@ from gridsight.models.chat import TRAINED_METHOD_KEY
 
 # Most CPUs are far faster in 32 bits, but above this size the memory matters more.
 _MOST_BYTES_TO_WIDEN = 4 * 2**30
+# A model's own Python files would run outside the sandbox.
+_SAFELY = {"trust_remote_code": False, "local_files_only": True}
 
 
 @dataclass(frozen=True)
@@ -26,25 +28,17 @@ class Checkpoint:
     trained_method: str | None
 
 
-def load_checkpoint(name: str) -> Checkpoint:
+def load_checkpoint(name: str, *, use_gpu: bool = True) -> Checkpoint:
     folder = hub.fetch(name, hub.MODEL_FILES)
     adapter = hub.read_json(folder / "adapter_config.json")
     base = hub.fetch(adapter["base_model_name_or_path"], hub.MODEL_FILES) if adapter else folder
-    # A model's own Python files would run outside the sandbox.
-    safely = {"trust_remote_code": False, "local_files_only": True}
-    config = transformers.AutoConfig.from_pretrained(base, **safely)
+    config = load_config(base)
     sees_images = hasattr(config, "vision_config")
-
-    reader = transformers.AutoProcessor if sees_images else transformers.AutoTokenizer
     own_files = ("processor_config.json", "preprocessor_config.json") if sees_images else ("tokenizer.json",)
     has_own = any((folder / file).exists() for file in own_files)
-    processor = reader.from_pretrained(folder if has_own else base, **safely)
-    if not processor.chat_template:
-        raise ModelError(f"{name} has no chat template. Use an instruction-tuned model.")
-
-    kind = transformers.AutoModelForImageTextToText if sees_images else transformers.AutoModelForCausalLM
-    network, report = kind.from_pretrained(
-        base, use_safetensors=True, output_loading_info=True, **_placement(base), **safely
+    processor = load_processor(name, folder if has_own else base, config)
+    network, report = network_class(config).from_pretrained(
+        base, use_safetensors=True, output_loading_info=True, **_placement(base, use_gpu), **_SAFELY
     )
     _refuse_misfits(name, report["missing_keys"])
     if adapter:
@@ -55,8 +49,25 @@ def load_checkpoint(name: str) -> Checkpoint:
     )
 
 
-def _placement(folder: Path) -> dict[str, Any]:
-    if torch.cuda.is_available():
+def load_config(folder: Path) -> Any:
+    return transformers.AutoConfig.from_pretrained(folder, **_SAFELY)
+
+
+def load_processor(name: str, folder: Path, config: Any) -> Any:
+    reader = transformers.AutoProcessor if hasattr(config, "vision_config") else transformers.AutoTokenizer
+    processor = reader.from_pretrained(folder, **_SAFELY)
+    if not processor.chat_template:
+        raise ModelError(f"{name} has no chat template. Use an instruction-tuned model.")
+    return processor
+
+
+def network_class(config: Any) -> Any:
+    sees_images = hasattr(config, "vision_config")
+    return transformers.AutoModelForImageTextToText if sees_images else transformers.AutoModelForCausalLM
+
+
+def _placement(folder: Path, use_gpu: bool) -> dict[str, Any]:
+    if use_gpu and torch.cuda.is_available():
         return {"device_map": "auto", "dtype": "auto"}
     size = sum(file.stat().st_size for file in folder.glob("*.safetensors"))
     return {"dtype": torch.float32 if size <= _MOST_BYTES_TO_WIDEN else "auto"}

@@ -29,4 +29,8 @@ def image_arguments(processor: Any, images: Sequence[Image]) -> dict[str, Any]:
         needed = math.ceil(max(max(image.size) for image in images) / tile)
         size = {"longest_edge": tile * max(1, min(needed, most))}
         return {"images": [list(images)], "images_kwargs": {"size": size}}
+    if type(processor).__name__.startswith("InternVL"):
+        # Up to 12 tiles and an overview, if left alone.
+        most = max(1, MAX_IMAGE_TOKENS // processor.image_seq_length - 1)
+        return {"images": [list(images)], "images_kwargs": {"max_patches": most}}
     return {"images": [list(images)]}
