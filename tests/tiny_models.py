@@ -2,50 +2,17 @@
 
 import torch
 import transformers
-from tokenizers import AddedToken, pre_tokenizers
+
+from gridsight.train.random_model import TINY_TEXT, byte_tokenizer, save_qwen_vl, token_ids
 
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMALL_VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-
-_QWEN_FIRST_SPECIAL_TOKEN = 151_643
-_QWEN_SPECIAL_TOKENS = [
-    f"<|{name}|>"
-    for name in (
-        *("endoftext", "im_start", "im_end", "object_ref_start", "object_ref_end", "box_start", "box_end"),
-        *("quad_start", "quad_end", "vision_start", "vision_end", "vision_pad", "image_pad", "video_pad"),
-    )
-]
-_CHAT_TEMPLATE = (
-    "{% for turn in messages %}<|im_start|>{{ turn.role }}\n"
-    "{% if turn.content is string %}{{ turn.content }}{% else %}{% for part in turn.content %}"
-    "{{ part.text if part.type == 'text' else '<|vision_start|><|image_pad|><|vision_end|>' }}"
-    "{% endfor %}{% endif %}<|im_end|>\n"
-    "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
-)
-_SIZES = {
-    "hidden_size": 64,
-    "intermediate_size": 160,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "num_key_value_heads": 2,
-}
-
-
-def byte_tokenizer(first_special_token=256):
-    """One token for each byte, filler up to `first_special_token`, then Qwen's special tokens."""
-    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
-    filler = [f"t{number}" for number in range(len(letters), first_special_token)]
-    vocabulary = {token: number for number, token in enumerate(letters + filler + _QWEN_SPECIAL_TOKENS)}
-    tokenizer = transformers.Qwen2Tokenizer(vocab=vocabulary, merges=[], eos_token="<|im_end|>")
-    tokenizer.add_tokens([AddedToken(token, special=True) for token in _QWEN_SPECIAL_TOKENS], True)
-    tokenizer.chat_template = _CHAT_TEMPLATE
-    return tokenizer
 
 
 def text_model(folder, model_type="llama", *, shard_size="1GB", dtype=torch.float32, **settings):
     """Save a causal model. It talks nonsense, so `open_model` refuses those that it has to convert."""
     tokenizer = byte_tokenizer()
-    defaults = {"vocab_size": 288, "max_position_embeddings": 1024, **_SIZES, **_token_ids(tokenizer)}
+    defaults = {"vocab_size": 288, "max_position_embeddings": 1024, **TINY_TEXT, **token_ids(tokenizer)}
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(model_type, **{**defaults, **settings})
     model = transformers.AutoModelForCausalLM.from_config(config)
@@ -58,39 +25,55 @@ def text_model(folder, model_type="llama", *, shard_size="1GB", dtype=torch.floa
     return folder
 
 
-def qwen_vl(folder, *, real_token_ids=False, **settings):
-    """Save Qwen2.5-VL with its processor. `real_token_ids` is for trainers that hard-code them."""
-    tokenizer = byte_tokenizer(_QWEN_FIRST_SPECIAL_TOKEN) if real_token_ids else byte_tokenizer()
-    token_id = tokenizer.convert_tokens_to_ids
-    config = transformers.Qwen2_5_VLConfig(
-        text_config={
-            "vocab_size": len(tokenizer),
-            "rope_parameters": {"rope_type": "default", "rope_theta": 1e6, "mrope_section": [2, 3, 3]},
-            **_SIZES,
-            **_token_ids(tokenizer),
-        },
-        vision_config={
-            "depth": 2,
-            "hidden_size": 32,
-            "intermediate_size": 48,
-            "num_heads": 2,
-            "out_hidden_size": _SIZES["hidden_size"],
-            "fullatt_block_indexes": [1],
-        },
-        image_token_id=token_id("<|image_pad|>"),
-        video_token_id=token_id("<|video_pad|>"),
-        vision_start_token_id=token_id("<|vision_start|>"),
-        vision_end_token_id=token_id("<|vision_end|>"),
+def qwen_vl(folder, **settings):
+    """Save Qwen2.5-VL with its processor."""
+    return save_qwen_vl(folder, **settings)
+
+
+def smolvlm(folder):
+    """Save SmolVLM's architecture, with tiles of 64 pixels."""
+    tokenizer = _with_images("<image>", ["<fake_token_around_image>", "<end_of_utterance>", "<global-img>"])
+    tiles = transformers.Idefics3ImageProcessor(max_image_size={"longest_edge": 64})
+    processor = transformers.Idefics3Processor(tiles, tokenizer, 4, chat_template=tokenizer.chat_template)
+    settings = {"scale_factor": 2, "pad_token_id": tokenizer.pad_token_id}
+    return _save_vision_model(folder, transformers.Idefics3Config, "llama", processor, "<image>", **settings)
+
+
+def internvl(folder):
+    """Save InternVL3's architecture, with tiles of 64 pixels."""
+    names = {"start_image_token": "<img>", "end_image_token": "</img>", "video_token": "<video>"}
+    tokenizer = _with_images("<IMG_CONTEXT>", [])
+    tokenizer.add_special_tokens({"extra_special_tokens": [*names.values()]})
+    tokenizer._set_model_specific_special_tokens(names | {"context_image_token": "<IMG_CONTEXT>"})
+    tiles = transformers.GotOcr2ImageProcessor(size={"height": 64, "width": 64})
+    videos = transformers.InternVLVideoProcessor()
+    processor = transformers.InternVLProcessor(
+        tiles, tokenizer, videos, 4, chat_template=tokenizer.chat_template
+    )
+    return _save_vision_model(folder, transformers.InternVLConfig, "qwen2", processor, "<IMG_CONTEXT>")
+
+
+def _with_images(placeholder, others):
+    tokenizer = byte_tokenizer()
+    tokenizer.add_tokens([placeholder, *others], special_tokens=True)
+    qwens = "<|vision_start|><|image_pad|><|vision_end|>"
+    tokenizer.chat_template = tokenizer.chat_template.replace(qwens, placeholder)
+    return tokenizer
+
+
+def _save_vision_model(folder, config_class, text_type, processor, placeholder, **settings):
+    tokenizer = processor.tokenizer
+    text = {"model_type": text_type, "vocab_size": len(tokenizer), "max_position_embeddings": 8192}
+    vision = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = config_class(
+        text_config=text | TINY_TEXT | token_ids(tokenizer) | {"initializer_range": 0.2},
+        vision_config=vision | {"image_size": 64, "patch_size": 16},
+        image_token_id=tokenizer.convert_tokens_to_ids(placeholder),
         **settings,
     )
     torch.manual_seed(0)
-    transformers.Qwen2_5_VLForConditionalGeneration(config).save_pretrained(folder)
-    transformers.Qwen2_5_VLProcessor(
-        image_processor=transformers.Qwen2VLImageProcessor(min_pixels=56 * 56, max_pixels=16_384 * 28 * 28),
-        tokenizer=tokenizer,
-        video_processor=transformers.Qwen2VLVideoProcessor(),
-        chat_template=_CHAT_TEMPLATE,
-    ).save_pretrained(folder)
+    transformers.AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
+    processor.save_pretrained(folder)
     return folder
 
 
@@ -103,8 +86,3 @@ def lora_adapter(folder, base):
     config = peft.LoraConfig(r=4, target_modules=["q_proj", "v_proj"], init_lora_weights=False)
     peft.get_peft_model(model, config).save_pretrained(folder)
     return folder
-
-
-def _token_ids(tokenizer):
-    padding = tokenizer.pad_token_id
-    return {"bos_token_id": padding, "pad_token_id": padding, "eos_token_id": tokenizer.eos_token_id}

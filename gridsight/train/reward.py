@@ -1,0 +1,53 @@
+"""What a reply earns in GRPO: one point for the answer that `ask` would give, and one for the format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from gridsight.machine import available_cpus
+from gridsight.models import Reply
+from gridsight.solve import METHODS, Audience
+from gridsight.solve.agreement import cell_texts, same_result
+from gridsight.solve.attempt import attempt
+from gridsight.solve.examples import problem_for
+from gridsight.solve.solver import conclude
+from gridsight.tasks import Example, same_answer
+
+#: 3 rows and 4 columns are not 4 and 3.
+_ORDERED_TASKS = ("TSD", "TCE", "TCL", "RCE")
+
+
+def accuracies(
+    replies: Sequence[Reply], examples: Sequence[Example], methods: Sequence[str], audience: Audience
+) -> list[float]:
+    """Programs run side by side in the sandbox."""
+    with ThreadPoolExecutor(available_cpus()) as pool:
+        return list(map(float, pool.map(is_right, replies, examples, methods, [audience] * len(replies))))
+
+
+def is_right(reply: Reply, example: Example, method_name: str, audience: Audience) -> bool:
+    method, problem = METHODS[method_name], problem_for(example, method_name, audience.sees_images)
+    prompt, inputs = method.prompt(problem, audience), method.inputs(problem)
+    answer = conclude(attempt(reply, method, prompt, inputs), problem, method, prompt, inputs, "")
+    values = cell_texts(answer.table) if answer.table else answer.answer
+    got, gold = ([text for text in side if text.strip()] for side in (values, example.answers or []))
+    if example.task in _ORDERED_TASKS and len(gold) > 1:
+        return same_result([*(got[0].split(", ") if len(got) == 1 else got)], [*gold], in_order=True)
+    return same_answer(got, gold, str((example.model_extra or {}).get("scale") or ""))
+
+
+def is_well_formed(reply: Reply, method_name: str, needs_code: bool) -> bool:
+    """The reply is whole, and apart from spacing it is just what a training target would be."""
+    method = METHODS[method_name]
+    solution = method.parse(reply.text)
+    has_code = solution.code or not needs_code or method_name == "document"
+    has_answer = solution.answer or (method_name == "spreadsheet" and solution.code)
+    if not reply.finished or not ((has_code and has_answer) or solution.declined):
+        return False
+    return _bare(method.target(solution)) == _bare(reply.text)
+
+
+def _bare(text: str) -> str:
+    """A list of answers may or may not quote its numbers."""
+    return "".join(text.replace('"', "").split())

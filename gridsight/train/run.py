@@ -1,0 +1,140 @@
+"""`train`: plan the stages, run each, and merge its result."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import yaml
+from filelock import FileLock, Timeout
+
+from gridsight.errors import InputError, require_extra
+from gridsight.models import hub
+from gridsight.train.checks import TrainingError
+from gridsight.train.engine import quieten
+from gridsight.train.hardware import Hardware
+from gridsight.train.job import ERROR_FILE, JOB_FILE, Job
+from gridsight.train.plan import plan
+from gridsight.train.recipe import Recipe
+
+_MARK, _LOCK = ".gridsight-train", ".lock"
+# For another node to plan or merge.
+_WAIT_SECONDS = 6 * 3600
+
+
+def train(
+    recipe: Recipe,
+    output: Path,
+    stages: Sequence[str] = (),
+    *,
+    processes: int | None = None,
+    nodes: int = 1,
+    rendezvous: str | None = None,
+) -> Path:
+    """Run the named stages, or all, and return the merged model. What `output` holds already is resumed."""
+    names, output = _begin(recipe, stages), output.absolute()
+    hardware = Hardware.find(processes, nodes, rendezvous)
+    from gridsight.train.results import finish
+
+    with _claim(output, is_shared=nodes > 1) as lock:
+        with lock:
+            jobs = plan(recipe, output, names, hardware, output)
+            (output / "recipe.yaml").write_text(
+                yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False)
+            )
+        for number, job in enumerate(jobs, 1):
+            if job.merged.exists():
+                print(f"{job.name} is done already.", file=sys.stderr)
+                continue
+            print(job.describe(), file=sys.stderr)
+            _run(job, hardware)
+            with lock:
+                if not job.merged.exists():
+                    finish(job, jobs[:number])
+        if names[-1] != list(recipe.stages)[-1]:
+            return jobs[-1].merged
+        with lock:
+            link = output / "model"
+            link.unlink(missing_ok=True)
+            link.symlink_to(jobs[-1].merged.relative_to(output), target_is_directory=True)
+        return link
+
+
+def dry_run(
+    recipe: Recipe,
+    output: Path | None = None,
+    stages: Sequence[str] = (),
+    processes: int | None = None,
+    nodes: int = 1,
+) -> str:
+    """Check the data and describe the plan. Nothing is written to `output`, and no weights are fetched."""
+    names = _begin(recipe, stages)
+    hardware = Hardware.find(processes, nodes, rendezvous="unused")
+    with tempfile.TemporaryDirectory() as work:
+        jobs = plan(recipe, (output or Path(work, "DIR")).absolute(), names, hardware, Path(work))
+        texts = [f"{job.name} is done already." if job.merged.exists() else job.describe() for job in jobs]
+    return "\n".join(texts).replace(f"{work}{os.sep}", "")
+
+
+def _begin(recipe: Recipe, stages: Sequence[str]) -> list[str]:
+    require_extra("train", "swift", "torch", "torchvision", "peft", "qwen_vl_utils", "msgspec")
+    if absent := [name for name in stages if name not in recipe.stages]:
+        raise InputError(f"The recipe has no {absent[0]} stage. It has {', '.join(recipe.stages)}.")
+    names = [name for name in recipe.stages if name in stages or not stages]
+    if missing := [file for name in names for file in recipe.data_for(name) if not file.is_file()]:
+        raise InputError(f"There is no file {missing[0]}. Name a .jsonl file of examples, or MMTab's .json.")
+    quieten()
+    return names
+
+
+@contextmanager
+def _claim(output: Path, is_shared: bool) -> Iterator[FileLock]:
+    """One node holds the folder throughout. Several take turns with the lock that this gives."""
+    lock = FileLock(output / _LOCK, timeout=_WAIT_SECONDS)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        if any(output.iterdir()) and not (output / _MARK).exists():
+            raise InputError(f"{output} holds files that could be overwritten. Choose another output folder.")
+        (output / _MARK).touch()
+        with nullcontext() if is_shared else lock.acquire(blocking=False):
+            yield lock
+    except Timeout as error:
+        raise InputError(
+            f"Another run is training in {output}. Wait for it, or choose another folder."
+        ) from error
+    except OSError as error:
+        raise TrainingError(
+            f"Training in {output} stopped: {error}. Fix that, and run this again."
+        ) from error
+
+
+def _run(job: Job, hardware: Hardware) -> None:
+    checkpoint = job.last_checkpoint()
+    if checkpoint and len(checkpoint[1]) == job.steps:
+        return
+    hub.fetch(job.model, hub.MODEL_FILES)
+    if hardware.world == 1 and not hardware.gpu_bytes:
+        from gridsight.train.engine.pipelines import run_stage
+
+        return run_stage(job)
+    # Fresh processes, so that each stage finds the cards empty.
+    command = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={hardware.processes}"]
+    if hardware.nodes > 1:
+        command += [f"--nnodes={hardware.nodes}", "--rdzv-backend=c10d", f"--rdzv-id={job.name}"]
+        command += [f"--rdzv-endpoint={hardware.rendezvous}", f"--rdzv-conf=join_timeout={_WAIT_SECONDS}"]
+    else:
+        command.append("--standalone")
+    (job.folder / ERROR_FILE).unlink(missing_ok=True)
+    command += ["-m", "gridsight.train.engine", str(job.folder / JOB_FILE)]
+    status = subprocess.run(
+        command, stdout=sys.__stderr__, env={"OMP_NUM_THREADS": "1", **os.environ}
+    ).returncode
+    if (job.folder / ERROR_FILE).exists():
+        raise TrainingError((job.folder / ERROR_FILE).read_text())
+    if status:
+        raise TrainingError(f"{job.name} stopped for the cause above. Run the same command again to resume.")
