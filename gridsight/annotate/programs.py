@@ -19,9 +19,9 @@ from gridsight.table import Table
 
 _SYSTEM = """\
 Reply with a pandas program and nothing else, with a short comment on each step. The data is in {files}. \
-Read all of it from there: you are shown only its first rows. Print the answer with no label. After a change \
-or a merge, print the whole resulting table. For a chart, draw it with matplotlib and call plt.show(). \
-Do not import os or sys."""
+Read all of it from there: you are shown only its first rows. Numbers may be written with commas or units. \
+Print the answer with no label. After a change or a merge, print the whole resulting table. For a chart, \
+draw it with matplotlib and call plt.show(). Do not import os or sys."""
 
 
 class Program(NamedTuple):

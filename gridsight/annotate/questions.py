@@ -32,7 +32,7 @@ _SMALL = (
     Message("user", "Ferry,Port,Seats\nSea Lark,Oslo,950\nNordwind,Cork,820\nHarriet,Oslo,640"),
     Message(
         "assistant",
-        "How many seats does Nordwind have?\nWhich ferry has the fewest seats?\nWhat is the port of Harriet?\n",
+        "How many seats does Nordwind have?\nWhich ferry has the fewest seats?\nWhere is Harriet?\n",
     ),
     Message("user", "Year,Coach,Wins\n2020,Ames,4\n2021,Ames,7\n2022,Bell,5"),
     Message(

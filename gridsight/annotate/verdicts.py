@@ -27,6 +27,7 @@ class Cause(StrEnum):
     VALUES_NOT_IN_TABLE = auto()
     CITES_ANSWER = auto()
     CITES_TABLE_CODE = auto()
+    WRONG_ARITHMETIC = auto()
     TEACHER_UNSURE = auto()
     TOO_LONG = auto()
     JUDGE_REFUSED = auto()

@@ -105,7 +105,7 @@ def annotate(files: tuple[Path, ...], output: Path, **options: Any) -> None:
         tell(f"Passed over: {count:,} {reason}.")
     if unknown := sorted(mix.keep.keys() - done.report.sources - {""}):
         tell(
-            f"--keep names {', '.join(unknown)}, but the sources are {', '.join(sorted(done.report.sources))}."
+            f"--keep names {', '.join(unknown)}, but there are only {', '.join(sorted(done.report.sources))}."
         )
     tell(f"Cost of this run: {done.cost}.")
     done.batch.raise_for_failures()

@@ -56,6 +56,12 @@ class Cells:
         #: The title and the rows that head a section, which bear on cells in other rows and columns.
         self._headings = {0} | {row for row, texts in enumerate(rows, 1) if len(set(texts) - {""}) == 1}
         self.vocabulary = set("".join(self._by_words).split())
+        self.vocabulary.update(words(" ".join(self._texts).replace(",", "")).split())
+        if rows and "stem" in words(rows[0][0]) and "lea" in words(rows[0][-1]):
+            # A stem-and-leaf plot writes 31 as a 3, and a 1 further along the row.
+            for row, texts in enumerate(rows[1:], 2):
+                for leaf in re.findall(r"\d", texts[-1]) if texts[0].isdecimal() else ():
+                    self._by_amount[amount(float(texts[0] + leaf))].add((row, 1))
 
     def holding(self, value: Value) -> set[Position]:
         """The cells that are this value, or have it among their words or numbers."""

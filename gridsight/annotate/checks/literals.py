@@ -33,7 +33,7 @@ class Literals:
     def __init__(self, tree: ast.Module, cells: Cells | None, asked: str, places: int = 0) -> None:
         self._cells, self._asked = cells, words(asked)
         self._given = amounts(asked) | {amount(float(n)) for n in wording.numbers(asked)}
-        self._given |= set(range(places + 1))
+        self._given |= set(range(1, places + 1))
         self.nodes = list(ast.walk(tree))
         self._parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self._values = {node: node.value for node in self.nodes if _is_value(node)}
@@ -84,7 +84,7 @@ class Literals:
         match parent:
             case ast.Dict(_, values) if _counts_up(values) or all(_number(v) == 0 for v in values):
                 return True
-            case ast.List() | ast.Tuple() | ast.Set() | ast.Dict():
+            case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() if not self._is_unpacked(parent):
                 user = self._parents[self.outermost(node)]
                 # A blank cell is often typed as 0.
                 return value == 0 or isinstance(user, ast.Subscript | ast.keyword | ast.Compare | ast.Return)
@@ -99,10 +99,10 @@ class Literals:
         return amount(value) in _COMMON
 
     def _is_wording(self, node: ast.AST, text: str, parent: ast.AST) -> bool:
-        """Labels, patterns and verdicts are free. Text is a claim if it is a number, or stands among cells."""
+        """Labels, patterns and verdicts are free. A number is a claim, and so is text among cells."""
         if words(text) in self._asked or words(text) in _CALENDAR or verdict(text):
             return True
-        if isinstance(parent, ast.Expr | ast.JoinedStr):
+        if isinstance(parent, ast.Expr | ast.JoinedStr | ast.Subscript | ast.keyword):
             return True
         if parse_number(text) is not None:
             return amount(parse_number(text) or 0) in self._given | {0}
@@ -130,6 +130,11 @@ class Literals:
             is_named = all(isinstance(self.data.get(member), str) for member in one)
             if len(one) == len(other) and is_named:
                 yield from zip(one, other, strict=True)
+
+    def _is_unpacked(self, node: ast.AST) -> bool:
+        """As in `best, top = None, -1`, which is two assignments and no row."""
+        parent = self._parents[node]
+        return isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple)
 
     def _parent(self, node: ast.AST) -> ast.AST:
         parent = self._parents[node]

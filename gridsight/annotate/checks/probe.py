@@ -94,10 +94,11 @@ def _drop(container: ast.AST, index: int) -> None:
 
 def _replacements(value: Any, result: str) -> Iterator[object]:
     if not isinstance(value, str):
-        yield from (value * 1000 + 9973, -value * 1000 - 9973)
+        yield from (value * 1000 + 9973, -value * 1000 - 9973, value - 1)
         return
     lines = value.strip().splitlines()
     found = [f"{value}q", re.sub(r"\d+", "1", value), re.sub(r"\d+", "9973", value)]
+    found.append(re.sub(r"\d{4}", "1999", value))  # A date stays a date.
     if len(lines) > 1 or "<t" in value:
         found += [re.sub(r"<(t[dh])>", r'<\1 colspan="2">', value), re.sub(r'span="\d+"', 'span="1"', value)]
         found += ["\n".join(lines[:i] + lines[i + 1 :]) for i in (1, 2, len(lines) - 1)]
@@ -134,13 +135,15 @@ def _with_body(table: Table, change: Callable[[list[str], int], list[str]]) -> T
     top, columns = table.header_rows, (column.to_pylist() for column in table.columns)
     changed = (cells[:top] + change(cells[top:] or [""], index) for index, cells in enumerate(columns))
     spans = tuple(span for span in table.spans if span.row + span.row_span - 1 <= top)
-    return replace(table, columns=tuple(pa.array(cells, pa.large_string()) for cells in changed), spans=spans)
+    return replace(
+        table, columns=tuple(pa.array(cells, pa.large_string()) for cells in changed), spans=spans, exact={}
+    )
 
 
 def _turned(table: Table) -> Table:
     """Another layout: a new first column, whose cells are merged into one."""
     first = pa.array(["q"] * table.height, pa.large_string())
-    return replace(table, columns=(first, *table.columns), spans=(Span(1, 1, table.height, 1),))
+    return replace(table, columns=(first, *table.columns), spans=(Span(1, 1, table.height, 1),), exact={})
 
 
 def _flipped(code: str, places: Sequence[int], tables: Mapping[str, Table]) -> Iterator[_Trial]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from gridsight.annotate.verdicts import Cause, RejectedError
@@ -17,7 +18,7 @@ _CITES_ANSWER = re.compile(
     r" (?:is|was|should|must|has to)\b(?! (?:be )?(?:an?|in|rounded)\b)"
     r"|\b(?:match\w*|agrees? with|consistent with|according to) the (?:correct |final )?answer\b"
     r"(?! (?:choice|option|format))"
-    r"|\bthe hint\b|\bwork(?:ing)? backwards? from the answer\b"
+    r"|\bthe (?:label|answer) (?:says|tells)\b|\bthe hint\b|\bwork(?:ing)? backwards? from the answer\b"
     r"|\b(?:my|the) (?:previous|earlier) (?:attempt|program|code|reply|response)\b",
     re.IGNORECASE,
 )
@@ -25,6 +26,12 @@ _CITES_CODE = re.compile(
     r"</?t(?:[rdh]|able|head|body)\b|\\(?:hline|multicolumn|multirow|begin|midrule)"
     r"|\b(?:given|provided|supplied|the) (?:html|latex|markdown) (?:table|code|source)\b|\bthe table code\b",
     re.IGNORECASE,
+)
+_NUMBER = r"\$?\d+(?:,\d{3})*(?:\.\d+)?"
+# Only a whole sum, after a word or a stop: a part of a longer one need not equal what follows it.
+_SUM = re.compile(
+    rf"(?:^|(?<=[:;.,=] )|(?<=\b(?:is|so|as) ))({_NUMBER}(?: [-+−*×/÷] {_NUMBER})+) = ([-−]?{_NUMBER})"
+    r"(?=[.,;](?: |$)|$)"
 )
 
 
@@ -37,3 +44,19 @@ def check_reasoning(reason: str, code: str = "") -> None:
     if found := _CITES_CODE.search(reason):
         detail = f"The reasoning says {found[0]!r}. Speak of the table, not of its source code."
         raise RejectedError(Cause.CITES_TABLE_CODE, detail)
+    for found in _SUM.finditer(reason):
+        worked, stated = (re.sub("[$,]", "", side).replace("−", "-") for side in found.groups())
+        rounding = 10.0 ** -len(stated.partition(".")[2]) * bool(re.search("[./÷]", worked))
+        if abs(_value(worked) - float(stated)) > rounding + 1e-9:
+            raise RejectedError(Cause.WRONG_ARITHMETIC, f"The reasoning says {found[0]}, which is not so.")
+
+
+def _value(arithmetic: str) -> float:
+    first, *rest = arithmetic.split()
+    terms = [float(first)]
+    for sign, number in zip(rest[::2], map(float, rest[1::2]), strict=True):
+        if sign in "+-":
+            terms.append(number if sign == "+" else -number)
+        else:
+            terms[-1] *= number if sign in "*×" else 1 / number if number else math.nan
+    return sum(terms)

@@ -1,0 +1,72 @@
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gridsight.annotate.checks.reasoning import check_reasoning
+from gridsight.annotate.checks.trace import verify
+from gridsight.annotate.prompts import shots
+from gridsight.annotate.verdicts import RejectedError
+from gridsight.solve.examples import problem_for
+
+CAUSES = {
+    "": {None},
+    "constant": {"constant_output", "values_not_in_table"},
+    "invented": {"values_not_in_table"},
+    "cites": {"cites_answer", "cites_table_code"},
+    "contradicts": {"answer_differs", "wrong_arithmetic"},
+    "wrong": {"wrong_result"},
+    "unrunnable": {"program_failed", "forbidden_code"},
+}
+
+
+def test_labelled_traces_are_kept_or_rejected_for_their_flaw():
+    labelled = runpy.run_path("benchmarks/annotate_checks.py")["labelled_traces"]()
+    # No check can tell a wrong program that happens to give the right answer.
+    traces = [trace for trace in labelled if trace.flaw != "lucky"]
+
+    with ThreadPoolExecutor(2) as pool:
+        causes = [rejection and rejection.cause for rejection in pool.map(lambda t: t.rejection(), traces)]
+
+    misjudged = [(t.solution.code, c) for t, c in zip(traces, causes, strict=True) if c not in CAUSES[t.flaw]]
+    assert len(traces) > 100
+    assert misjudged == []
+
+
+@pytest.mark.parametrize("method", ["vision", "grounded"])
+def test_the_teachers_worked_examples_pass_the_checks(method):
+    for example, solutions in shots():
+        problem = problem_for(example, "grounded")
+
+        assert verify(solutions[method], example.answers, example, problem, method) == solutions[method]
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "So the correct answer is 12.",
+        "The given table lists the provided values, and the answer is given in millions.",
+        "Since the answer should be a percentage, multiply by 100.",
+        "The Result column shows W, and the expected value is the mean.",
+        "The total is 3 × $3.40 + 1.15 = 11.35. The share is 1 / 3 = 0.33.",
+        "It is (10 - 4) * 2 + 3 = 15, or 2 + 3 = 4 + 1.",
+        "The row HTML has 12 users.",
+    ],
+)
+def test_ordinary_reasoning_passes(reason):
+    assert check_reasoning(reason) is None
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "This agrees with the answer.",
+        "As the Ground-Truth shows.",
+        "The answer provided is 4.",
+        "My previous attempt used the wrong row.",
+        "The sum is 1,200 + 45 = 1,254.",
+    ],
+)
+def test_reasoning_that_the_student_could_not_write_is_rejected(reason):
+    with pytest.raises(RejectedError):
+        check_reasoning(reason)

@@ -1,0 +1,128 @@
+import json
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+from click.testing import CliRunner
+from model_server import ModelServer
+
+from gridsight.cli import main
+
+QUESTION = {"question": "How many ferries are there?", "answers": ["5"]}
+COUNT = "<reason>Count the rows.</reason>\n<code>\nprint(len(df))\n</code>\n<answer>5</answer>"
+DONE = QUESTION | {"method": "grounded", "reply": COUNT, "teacher": "earlier", "checked_by": "gold"}
+
+
+def test_approved_and_annotated_examples_need_no_model(annotate):
+    run = annotate([DONE, DONE | {"checked_by": "user"}], None)
+
+    assert [(kept["reply"], kept["checked_by"]) for kept in run.kept] == [(COUNT, "gold"), (COUNT, "user")]
+
+
+def test_quotas_the_shortest_and_balance(annotate):
+    claim = DONE | {"benchmark": "facts", "choices": ["entailed", "refuted"]}
+    examples = [DONE | {"benchmark": name} for name in ["wtq"] * 9 + ["hitab"] * 9]
+    examples += [DONE | {"task": "TSD", "reply": COUNT.replace("rows", "rows " * n)} for n in (9, 1, 7, 2)]
+    examples += [claim | {"answers": [label]} for label in ["entailed"] * 9 + ["refuted"] * 2]
+
+    run = annotate(examples, None, "--keep", "wtq=3,7", "--shortest", "2", "--balance")
+
+    assert Counter(k.get("benchmark") for k in run.kept) == {"wtq": 3, "hitab": 7, "facts": 4, None: 2}
+    assert {kept["id"] for kept in run.kept if kept.get("task")} == {"e19", "e21"}
+    assert sum(kept["answers"] == ["refuted"] for kept in run.kept) == 2
+    assert set(run.causes) == {"over_quota"}
+    report = run.output.with_suffix(".report.md").read_text()
+    assert "| wtq | 9 | 3 | 6 | 0 |" in " ".join(report.split())
+    assert "| wtq | program | up to 16 | 3 |" in " ".join(report.split())
+
+
+def test_held_out_splits_and_recognition_pairs_are_passed_over(annotate):
+    examples = [DONE | {"split": "train"}, DONE | {"split": "test"}, QUESTION | {"task": "TR"}]
+
+    run = annotate(examples, None)
+
+    assert [kept["id"] for kept in run.kept] == ["e0"]
+    assert "1 in the test split" in run.result.stderr
+    assert len(annotate(examples, None, "--split", "all").kept) == 2
+
+
+def test_shards_share_out_the_examples_and_can_be_joined(annotate, tmp_path):
+    for shard in ("1/2", "2/2"):
+        annotate([DONE] * 12, None, "--shard", shard)
+    parts = sorted(map(str, tmp_path.glob("out-*-of-2.jsonl")))
+
+    result = CliRunner().invoke(main, ["annotate", *parts, "-o", str(tmp_path / "all.jsonl")])
+
+    assert len(parts) == 2
+    assert "Kept: 12 of 12" in result.stdout
+
+
+def test_output_loads_with_datasets_though_columns_come_late_and_differ_in_type(annotate, tmp_path):
+    import datasets
+
+    late = [{"choices": ["5", "6"], "grade": "high", "meta": {"a": 1}}, {"meta": {"b": [2]}}]
+    run = annotate([DONE | {"grade": 3}] * 200 + [DONE | fields for fields in late], None)
+
+    loaded = datasets.Dataset.from_json(str(run.output), cache_dir=str(tmp_path / "cache"), chunksize=16_000)
+
+    assert len(loaded) == 202
+    assert set(loaded["grade"]) == {"3", "high", None}
+    assert ["5", "6"] in loaded["choices"]
+
+
+def test_a_killed_run_resumes_without_paying_twice(annotate, tmp_path):
+    examples = [QUESTION | {"question": f"How many ferries? ({n})"} for n in range(6)]
+    annotate([DONE], None, output="first.jsonl")
+    table = json.loads((tmp_path / "in.jsonl").read_text())["table"]
+    lines = (json.dumps({"id": f"e{n}", "table": table} | example) for n, example in enumerate(examples))
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    killed = threading.Event()
+
+    def kill(_):
+        process.send_signal(signal.SIGKILL)
+        killed.set()
+        return COUNT
+
+    with ModelServer(COUNT, COUNT, COUNT, kill, COUNT) as server:
+        command = [sys.executable, "-c", "from gridsight.cli import main; main()", "annotate", "in.jsonl"]
+        process = subprocess.Popen(
+            [*command, "-o", "out.jsonl", "--base-url", server.url, "--workers", "1"], cwd=tmp_path
+        )
+        assert process.wait() == -signal.SIGKILL and killed.is_set()
+        run = annotate(examples, server)
+
+    assert [kept["id"] for kept in run.kept] == [f"e{n}" for n in range(6)]
+    assert len(server.requests) == 7
+
+
+def test_one_output_never_mixes_teachers(annotate):
+    with ModelServer(COUNT) as first, ModelServer(COUNT, models=["another"]) as second:
+        annotate([QUESTION], first)
+        run = annotate([QUESTION], second, status=1)
+
+    assert "holds the work of scripted, not another" in run.result.stderr
+    assert len(run.kept) == 1
+
+
+@pytest.mark.parametrize(
+    ("examples", "output", "message"),
+    [
+        ([DONE], "in.jsonl", "is an input of this run"),
+        ([DONE], "mine.jsonl", "is not from a run that can resume"),
+        ([DONE], "out.csv", "ends in .jsonl"),
+        ([DONE, {"answers": "5"}], "out.jsonl", "line 2 is not a valid example"),
+        ([], "out.jsonl", "nothing to annotate"),
+        ([DONE | {"id": "a"}] * 2, "out.jsonl", "More than one item is named 'a'"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(annotate, tmp_path, examples, output, message):
+    (tmp_path / "mine.jsonl").write_text("mine")
+
+    run = annotate(examples, None, output=output, status=1)
+
+    assert message in run.result.stderr.splitlines()[-1]
+    assert (tmp_path / "mine.jsonl").read_text() == "mine"
+    assert len((tmp_path / "in.jsonl").read_text().splitlines()) == len(examples)
