@@ -10,11 +10,12 @@ from functools import cache
 from typing import NamedTuple
 
 from gridsight.annotate.case import SAMPLING_TEMPERATURE, Case
-from gridsight.annotate.checks.running import extra, in_order, parse_program, require_match, run
+from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
 from gridsight.models import Message
 from gridsight.sandbox import Result
 from gridsight.solve import METHODS, Solution, agreement, analysis
+from gridsight.solve.examples import extra, in_order
 from gridsight.table import Table
 
 _SYSTEM = """\

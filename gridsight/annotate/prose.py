@@ -9,12 +9,12 @@ from dataclasses import asdict, replace
 from gridsight.annotate.case import SAMPLING_TEMPERATURE, Case
 from gridsight.annotate.checks.cells import amounts
 from gridsight.annotate.checks.reasoning import check_reasoning
-from gridsight.annotate.checks.running import answer_texts, in_order
 from gridsight.annotate.programs import majority, passing_over
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.errors import SetupError
 from gridsight.models import Message, Model, Reply
 from gridsight.solve import METHODS, Solution, agreement
+from gridsight.solve.examples import answer_texts, in_order
 from gridsight.solve.judge import Judge, Verdict
 from gridsight.table import formats
 from gridsight.table.values import parse_number

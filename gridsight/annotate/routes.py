@@ -10,7 +10,6 @@ from typing import Any
 
 from gridsight.annotate import programs, prose
 from gridsight.annotate.case import Case
-from gridsight.annotate.checks.running import answer_texts, extra
 from gridsight.annotate.merges import merges
 from gridsight.annotate.questions import new_questions
 from gridsight.annotate.small import small_trace
@@ -18,6 +17,7 @@ from gridsight.annotate.sources import is_annotated
 from gridsight.annotate.traces import require_visible, trace
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
 from gridsight.solve import METHODS
+from gridsight.solve.examples import answer_texts, extra
 from gridsight.table import Table
 
 _MOST_ANSWER_CELLS = 1000

@@ -10,11 +10,12 @@ import json
 from dataclasses import replace
 
 from gridsight.annotate.case import Case
-from gridsight.annotate.checks.running import answer_texts, parse_program, require_match, run
+from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.traces import checked
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.models import Message, Model, Reply
 from gridsight.solve import METHODS, Solution, agreement, analysis, solve
+from gridsight.solve.examples import answer_texts
 from gridsight.table import Table, formats
 from gridsight.table.helpers import Helpers
 from gridsight.table.helpers.lookups import Lookups

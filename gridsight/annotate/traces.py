@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from gridsight.annotate.case import Case
-from gridsight.annotate.checks.running import extra
 from gridsight.annotate.checks.trace import verify
 from gridsight.annotate.prompts import teaching
 from gridsight.annotate.settings import STRUCTURE_TASKS
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
 from gridsight.solve import METHODS, Solution
+from gridsight.solve.examples import extra
 
 
 def trace(case: Case, method: str, truth: Truth) -> Kept:

@@ -1,12 +1,21 @@
-"""A stored `Example` as the `Problem` that a model is shown, alike in annotation, training and evaluation."""
+"""A stored `Example` as the `Problem` that a model is shown, and whether a result answers it."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from gridsight import read
 from gridsight.errors import InputError
+from gridsight.sandbox import Result
+from gridsight.solve import agreement
 from gridsight.solve.problem import Problem
-from gridsight.table import Document
-from gridsight.tasks import Example
+from gridsight.solve.results import as_choices, as_texts
+from gridsight.table import Document, Table
+from gridsight.tasks import Example, same_answer
+
+_ORDERED_TASKS = ("TSD", "TCE", "TCL", "RCE")
+_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:sort|(?:a|de)scending|order(?:ed)? by|in (?:\w+ )?order\b)")
 
 
 def true_documents(example: Example) -> list[Document]:
@@ -35,3 +44,37 @@ def problem_for(example: Example, method: str, sees_images: bool = False) -> Pro
 
         images = [open_image(image)]
     return Problem(example.question, documents, images, example.context or "", example.choices or ())
+
+
+def extra(example: Example, name: str) -> str:
+    return str((example.model_extra or {}).get(name) or "")
+
+
+def in_order(example: Example) -> bool:
+    """Whether the order of an answer's values is part of what was asked."""
+    if sql := extra(example, "sql"):
+        return "order by" in sql.lower()
+    return example.task in _ORDERED_TASKS or bool(_ASKS_FOR_ORDER.search(example.question or ""))
+
+
+def answer_texts(result: Result, example: Example) -> list[str]:
+    """A result as `ask` would word it."""
+    texts = as_texts(result) if isinstance(result, list) else as_texts(agreement.cell_texts(result))
+    return as_choices(texts, example.choices or ())
+
+
+def matches(got: Result, truth: Result, example: Example) -> bool:
+    if not isinstance(truth, list) or (isinstance(got, Table) and got.width > 1):
+        return agreement.same_result(got, truth, in_order(example))
+    ours, theirs = answer_texts(got, example), answer_texts(truth, example)
+    scale = extra(example, "scale")
+    if in_order(example) and (len(ours) == len(theirs) or example.task in _ORDERED_TASKS):
+        return _same_in_order(ours, theirs, scale)
+    return same_answer(ours, theirs, scale)
+
+
+def _same_in_order(got: Sequence[str], gold: Sequence[str], scale: str) -> bool:
+    """One text may list all the values, as "4, 3" does."""
+    if len(got) == 1 < len(gold):
+        return re.findall(r"\w+", got[0].casefold()) == re.findall(r"\w+", " ".join(gold).casefold())
+    return len(got) == len(gold) and all(same_answer([a], [b], scale) for a, b in zip(got, gold, strict=True))

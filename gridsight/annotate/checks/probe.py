@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any, cast
 
@@ -73,8 +74,8 @@ def _other_values(code: str, places: Sequence[int], result: str) -> Iterator[_Tr
     constants = {place: node.value for place in places if isinstance(node := nodes[place], ast.Constant)}
     yield edited(list(constants), setting(_renumbered))
     for place in [place for place in places if place not in constants][:3]:
-        yield edited([place], lambda node: _drop(node, 0))
-        yield edited([place], lambda node: _drop(node, -1))
+        for part in (slice(1, None), slice(-1), slice(None, None, -1)):
+            yield edited([place], partial(_keep, part))
     for place in sorted(constants, key=lambda place: str(constants[place]) not in result):
         for value in _replacements(constants[place], result):
             yield edited([place], setting(lambda _: value))  # noqa: B023
@@ -86,10 +87,10 @@ def _renumbered(value: Any) -> Any:
     return value * 3 + 1
 
 
-def _drop(container: ast.AST, index: int) -> None:
+def _keep(part: slice, container: ast.AST) -> None:
     for name in ("elts", "keys", "values"):
         if items := getattr(container, name, None):
-            del items[index]
+            items[:] = items[part]
 
 
 def _replacements(value: Any, result: str) -> Iterator[object]:

@@ -10,11 +10,12 @@ from gridsight.annotate.checks.cells import Cells
 from gridsight.annotate.checks.dependence import probing
 from gridsight.annotate.checks.literals import Literals
 from gridsight.annotate.checks.reasoning import check_reasoning
-from gridsight.annotate.checks.running import matches, parse_program, require_match, run
+from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.settings import STRUCTURE_TASKS
 from gridsight.annotate.verdicts import Cause, RejectedError
 from gridsight.sandbox import Result
 from gridsight.solve import METHODS, Problem, Solution, analysis
+from gridsight.solve.examples import matches
 from gridsight.solve.methods import Inputs
 from gridsight.tasks import Example, same_answer
 
