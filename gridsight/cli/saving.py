@@ -27,6 +27,7 @@ SUFFIXES = {
 }
 PICTURES = (".png", ".svg")
 _FORMATS = {suffix: format for format, suffix in SUFFIXES.items()} | {".txt": "markdown"}
+_WITH_MACROS = ".xlsm"
 
 
 def protect_inputs(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -49,7 +50,8 @@ def as_bytes(tables: Sequence[Table], format: str) -> bytes:
 def check_target(output: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any slow work, a file that must not or cannot be written."""
     protect_inputs([output], inputs)
-    if output.suffix.lower() not in (known := (*_FORMATS, *PICTURES)):
+    macros = {path.suffix.lower() for path in inputs} & {_WITH_MACROS}
+    if output.suffix.lower() not in (known := (*_FORMATS, *PICTURES, *macros)):
         raise InputError(f"Cannot save as {output.name}. End the name in one of: {', '.join(known)}.")
     if not output.parent.is_dir():
         raise InputError(f"There is no folder {output.parent}. Create it, or save under another name.")
@@ -72,7 +74,7 @@ def save(answer: Answer, output: Path | None) -> Path | None:
     if suffix == ".txt" and not answer.table:
         return _write(output, "".join(f"{value}\n" for value in answer.answer).encode())
     table = answer.table or Table.from_rows([["answer"], *([value] for value in answer.answer)])
-    return _write(output, as_bytes([table], _FORMATS[suffix]))
+    return _write_table(output, table)
 
 
 def save_change(change: Change, changes: Sequence[Change], source: Path | None, output: Path) -> list[Change]:
@@ -81,31 +83,38 @@ def save_change(change: Change, changes: Sequence[Change], source: Path | None, 
     A table from a workbook is saved as a copy of that workbook, with its other `changes` too.
     """
     suffix = output.suffix.lower()
-    if suffix == ".xlsx" and source and change.original and change.original.origin:
+    if suffix in (".xlsx", _WITH_MACROS) and source and change.original and change.original.origin:
         from gridsight.read.workbook import can_save_edited
 
         if can_save_edited(source):
-            _write(output, _edited_workbook(source, changes))
+            _write(output, _edited_workbook(source, changes, output.name))
             return list(changes)
         tell(
             f"{output} holds this table alone. To keep the rest of {source.name}, convert it to .xlsx first."
         )
-    _write(output, as_bytes([change.table], _FORMATS[suffix]))
+    _write_table(output, change.table)
     return [change]
 
 
-def _edited_workbook(source: Path, changes: Sequence[Change]) -> bytes:
+def _edited_workbook(source: Path, changes: Sequence[Change], name: str) -> bytes:
     from gridsight.read.workbook import save_edited
 
     edits = [(before.origin, before, after) for before, after in changes if before and before.origin]
     with TemporaryDirectory() as folder:
         # From the bottom up, so that rows added to one table do not move the next from where it was read.
         for number, (_, before, after) in enumerate(sorted(edits, key=lambda edit: edit[0], reverse=True)):
-            target = Path(folder, f"{number}.xlsx")
+            target = Path(folder, str(number), name)
+            target.parent.mkdir()
             for note in save_edited(source, before, after, target):
                 tell(note)
             source = target
         return source.read_bytes()
+
+
+def _write_table(path: Path, table: Table) -> Path:
+    if (suffix := path.suffix.lower()) not in _FORMATS:
+        raise InputError(f"Only an edit of a workbook can be saved as {suffix}. Save this as .xlsx.")
+    return _write(path, as_bytes([table], _FORMATS[suffix]))
 
 
 def _write(path: Path, content: bytes, mode: str = "wb") -> Path:

@@ -55,7 +55,8 @@ def _merge(left: str, right: str, on: str = "", how: str = "outer") -> str:
 
 
 def _sort(*columns: str, descending: str = "False") -> str:
-    return f"sort by {_names(*columns)}, {'descending' if descending == 'True' else 'ascending'}"
+    ways = ", then ".join("descending" if way == "True" else "ascending" for way in descending.split(" and "))
+    return f"sort by {_names(*columns)}, {ways}"
 
 
 _STEPS: dict[str, Callable[..., str]] = {

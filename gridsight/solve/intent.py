@@ -62,11 +62,16 @@ _ORDERS: list[tuple[Kind, str]] = [
     ),
     ("update", rf"{_ARITHMETIC}\b.*\s(?:by|to)\b|(?:double|triple|halve|discount) (?:the|all|every|each)\b"),
     ("update", r"(?:add|subtract|deduct|take) \W?\d.*\b(?:to|from|off)\b|make\b.*\b(?:\w*case|capitals)\b"),
+    ("update", r"(?:give|apply)\b.*\ba \S*\d\S* ?(?:per ?cent )?(?:raise|rise|increase|discount|cut)\b"),
+    ("update", r"(?:\S+ ){1,8}(?:should|must) be \S+(?: \S+)?$"),
+    ("delete", r"(?:i|we) (?:do not|don['’]t|no longer) (?:need|want)\b"),
     ("add row", r"(?:insert|append)\b|add (?!up\b|together\b|the\b|all\b).*(?:\d|\b(?:with|to the \w+)\b)"),
 ]
 # "Change in sales", "drop from 2020 to 2021" and "increase of" are things that one asks about.
 _NOUN = re.compile(r"(?i)(?!fill in)\w+ (?:in|of|between|from|since|over|rate)\b")
-_ADDS_FROM = re.compile(r"(?i)(?:add|append|attach|bring|pull|copy|look up)\b.*\b(?:to|into|from|onto)\b")
+_ADDS_FROM = re.compile(
+    r"(?i)(?:add|append|attach|bring|pull|copy)\b(?! up| \W?\d| an? ).*\b(?:to|into|from|onto|each|every)\b"
+)
 
 
 class Step(NamedTuple):
@@ -121,5 +126,8 @@ def _opens_with_a_name(sentence: str, problem: Problem) -> bool:
 
 def named_tables(text: str, problem: Problem) -> list[str]:
     """The tables that the text calls by name, in its order."""
-    found = {name: re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", text) for name in problem.tables}
+    found = {
+        name: re.search(rf"(?i)(?<!\w){re.escape(name.removesuffix('s'))}s?(?!\w)", text)
+        for name in problem.tables
+    }
     return [name for _, name in sorted((place.start(), name) for name, place in found.items() if place)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gridsight.solve.methods.operating.conditions import AVERAGE, Conditions
 from gridsight.solve.methods.operating.mentions import Order
 from gridsight.solve.methods.operating.patterns import call, exactly, filled, listed, maybe, one_of, strings
@@ -24,7 +26,11 @@ def chart(order: Order) -> str:
     if kinds == ["bar", "line"] and order.says(r"against|versus|vs|correlat\w+|relationship"):
         kinds.append("scatter")
     rows = filled(", rows=@", conditions.rows())
-    rows = rows if conditions.required or len(order.of("cell")) > 1 else maybe(rows)
+    if not conditions.is_stated:
+        is_narrowed = order.of("cell") or any(
+            order.follows(m, "in|for|on|during") for m in order.of("number", "date")
+        )
+        rows = maybe(rows) if is_narrowed else ""
     has_amounts = sum(kind == "number" for kind in order.types.values()) > 1
     drawn = strings(kind for kind in kinds if kind in ("bar", "line", "pie"))
     if conditions.is_stated and has_amounts and drawn and not order.named("number") and order.of("cell"):
@@ -35,23 +41,9 @@ def chart(order: Order) -> str:
 
 def _axes(order: Order, kind: str) -> str:
     """The labels, and what is drawn against them."""
-    amounts = order.named_or_all("number")[:_MOST_COLUMNS]
     if kind == "histogram" or (kind == "box" and len(order.named()) == 1):
-        return strings(amounts)
-    by = [
-        m for m in order.of("column") if order.follows(m, r"by|per|each|every|over|across|against|vs|versus")
-    ]
-    labels = [name for mention in by for name in mention.columns]
-    if not labels:
-        words = [name for name, its in order.types.items() if its != "number" and kind != "scatter"]
-        unnamed = (
-            [] if len(order.named("number")) > 1 and kind == "scatter" else [*words, next(iter(order.types))]
-        )
-        labels = (
-            [*order.named(), *unnamed]
-            if len(order.named()) > 1
-            else [*order.named("text", "date")] or unnamed
-        )
+        return strings(order.named_or_all("number")[:_MOST_COLUMNS])
+    labels = _labels(order, kind)
     options = []
     for label in list(dict.fromkeys(labels))[:_MOST_COLUMNS]:
         named = [name for name in order.named("number") if name != label]
@@ -61,3 +53,26 @@ def _axes(order: Order, kind: str) -> str:
         drawn = one_of([strings(others[:_MOST_COLUMNS]), together if kind in ("bar", "line") else ""])
         options.append(strings([label]) if counts else listed([strings([label]), drawn]))
     return one_of(options)
+
+
+def _labels(order: Order, kind: str) -> list[str]:
+    """The column after "by", or else what is left: a named column of words, or any such."""
+    by = [
+        mention
+        for mention in order.of("column")
+        if order.follows(mention, r"by|per|each|every|over|across|against|vs|versus")
+        or re.match(r"(?i)(?: \w+){0,3} x[ -]axis", order.text[mention.end :])
+    ]
+    if by:
+        return list(by[0].columns)
+    amounts, tested = order.named("number"), {name for cell in order.of("cell") for name in cell.columns}
+    if len(amounts) > 1 and kind == "scatter":
+        return amounts
+    if named := [name for name in order.named("text", "date") if name not in tested]:
+        return named
+    dates = [name for name, its in order.types.items() if its == "date"]
+    if dates and kind == "line":
+        return dates
+    words = [name for name, its in order.types.items() if its != "number" and name not in tested]
+    first = [name for name in list(order.types)[:1] if name not in amounts or len(amounts) > 1]
+    return [*words, *first, *amounts * order.says(_COUNTS)] or amounts

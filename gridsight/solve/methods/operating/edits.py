@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from gridsight.solve.methods.operating import values
-from gridsight.solve.methods.operating.conditions import MISSING, Conditions
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.conditions import (
+    INTRODUCES_VALUE,
+    MISSING,
+    STARTS_CONDITION,
+    Conditions,
+)
+from gridsight.solve.methods.operating.mentions import Order, Type
 from gridsight.solve.methods.operating.patterns import (
     call,
+    exactly,
     filled,
     listed,
     literals,
     maybe,
     one_of,
-    several,
     strings,
 )
 
-_REPEATS = r"(?:de-?)?dup\w*|repeat\w*|redundant|identical|doubles|the same|twice|unique|distinct"
+_REPEATS = r"(?:de-?)?dup\w*|repeat\w*|redundant|identical|matching|doubles|the same|twice|unique|distinct"
 _ROWS = r"rows?|records?|entr(?:y|ies)|lines?|where|whose"
+_NARROWS = r"that|who|which|with|without|having"
 _DESCENDING = (
     r"desc\w*|decreasing|revers\w+|z(?: to |-)a|(?:from )?(?:high|larg|bigg|great|new|lat|b)(?:est)? to \w+"
     r"|(?:highest|largest|biggest|greatest|newest|latest|most(?: \w+)?|best|top) "
@@ -27,20 +34,25 @@ _DESCENDING = (
 )
 _ASCENDING = r"asc\w*|increasing|alphabetical\w*|a(?: to |-)z"
 _OWN_NAME = r'/"[A-Z][A-Za-z]{1,15}( [A-Za-z]{1,12}){0,2}"/'
+_BETWEEN_VALUES = re.compile(
+    r"""(?i:^\W*\w+)|;+|[,:=]\s|['"“”](?!\w)|(?<!\w)['"“”]|\b(?:an?|new|row|for|with|and|the|is|from|in)\b"""
+)
 _MOST_COLUMNS = 30
 
 
 def delete(order: Order) -> str:
-    conditions, columns = Conditions(order), _every(order)
     if order.says(_REPEATS):
-        return call("drop_duplicates", columns or '""')
+        return call("drop_duplicates", _every(order) or '""')
+    if len(order.named()) > 1 and order.says(_NARROWS):
+        order.forget_subject()
+    conditions, columns = Conditions(order), _every(order)
     if order.says(r"spaces|white ?space") and order.named("text"):
         return update(order)
     unwanted = [m.text for m in order.of("words", "cell") if re.match(r"\s+from\b", order.text[m.end :])]
     if unwanted and order.named() and not order.says(_ROWS):
         return call("replace_text", strings(unwanted), strings([""]), strings(order.named()))
     rows = call("delete_rows", conditions.rows())
-    if conditions.is_stated or order.says(rf"{_ROWS}|negative") or order.of("number"):
+    if conditions.is_stated or order.says(rf"{_ROWS}|{_NARROWS}|negative") or order.of("number"):
         return rows
     return call("keep_columns" if order.says("except|but|other than") else "drop_columns", columns) or rows
 
@@ -49,36 +61,44 @@ def keep(order: Order) -> str:
     conditions = Conditions(order)
     if order.says(_REPEATS):
         return delete(order)
-    if conditions.is_stated or order.says(_ROWS):
+    if conditions.is_stated or order.says(f"{_ROWS}|{_NARROWS}"):
         return call("keep_rows", conditions.rows())
     return call("keep_columns", _every(order)) or call("keep_rows", conditions.rows())
 
 
 def sort(order: Order) -> str:
-    directions = [", descending=True"] if order.says(_DESCENDING) else [""]
-    if not order.says(f"{_DESCENDING}|{_ASCENDING}") and order.says(r"first|last|\w+est|most|least"):
-        directions = ["", ", descending=True"]
     keys = [m for m in order.of("column") if re.search(r"(?i)\b(?:by|on)\b", order.text[: m.start])]
-    columns = listed(strings(mention.columns) for mention in keys) or strings(order.named_or_all())
+    keys = list({mention.columns: mention for mention in keys[::-1]}.values())[::-1]
+    texts: list[Type] = ["text"] if order.says(r"alphabet\w+") else []
+    columns = listed(strings(key.columns) for key in keys) or strings(order.named_or_all(*texts))
+    parts = [order.own_words[a.end : b and b.start] for a, b in zip_longest(keys, keys[1:])]
+    each = [bool(re.search(rf"(?i)\b(?:{_DESCENDING})\b", part)) for part in parts]
+    if len(set(each)) > 1:
+        directions = [f", descending={each}"]
+    elif order.says(_DESCENDING):
+        directions = [", descending=True"]
+    else:
+        is_open = not order.says(_ASCENDING) and order.says(r"first|last|\w+est|most|least")
+        directions = ["", *[", descending=True"] * is_open]
     return filled("sort_rows(@@)", columns, literals(directions))
 
 
 def update(order: Order) -> str:
-    conditions = Conditions(order, writes=True)
     if order.says(r"renam\w+|(?:head(?:er|ing)|column name|name of the column)") and order.named():
         first = order.mentions[0]
         if first.kind == "column" and (names := values.phrases(order, "to|as|into")):
             return call("rename_column", strings(first.columns), strings(names))
+    if len(order.named()) > 1:
+        order.forget_subject()
+    conditions = Conditions(order, writes=True)
     rows = filled(", @", conditions.rows())
-    if not conditions.is_stated and not order.says(r"where|if|when(?:ever)?|whose|negative"):
+    if not conditions.is_stated and not order.says(
+        rf"{STARTS_CONDITION}|negative|replace (?:all|every|any|the)? ?(?:zero\w*|\d+)"
+    ):
         rows = maybe(rows)
-    cells = [m for m in order.of("cell") if order.follows(m, "to|with|as|from|rename|replace|change")]
-    tested = {m.text for m in order.of("column") if order.follows(m, "where|if|when|whenever|whose")}
-    named = [name for name in order.named() if name not in tested] or order.named()
-    targets = dict.fromkeys([*named, *(name for mention in cells for name in mention.columns)]) or order.types
     options = [
         filled("set_cells(@, @@)", strings([name]), _content(conditions, name), rows)
-        for name in list(targets)[:_MOST_COLUMNS]
+        for name in _targets(conditions)[:_MOST_COLUMNS]
     ]
     old = [m.text for m in order.of("words", "cell") if order.follows(m, "replace|substitute|all|of")]
     if order.says("replace|substitute") and not order.says(MISSING):
@@ -90,59 +110,85 @@ def update(order: Order) -> str:
 
 def add_column(order: Order) -> str:
     conditions = Conditions(order, writes=True)
-    marked = [
-        m for m in order.of("words") if order.follows(m, "column|field|called|named|titled|it|column as")
-    ]
-    names = [mention.text for mention in marked] or values.phrases(order, "called|named|titled")
-    names = (
-        names
-        or re.findall(
-            r"(?i)\b(?:an?|the) (?:new )?(?!new\b)['\"]?(\w[\w %]{0,30}?)['\"]? column\b", order.text
-        )[:1]
+    names = _column_names(order)
+    free = [m for m in order.of("words", "cell") if m.is_sure and m not in conditions.used]
+    words = [mention.text for mention in free if mention.text not in names]
+    words = list(
+        dict.fromkeys(words + re.findall(r"(?i)\b(?:yes|no|true|false)\b(?! more| less)", order.own_words))
     )
-    names = [name for name in names if name not in order.types]
-    spoken = [*names, *re.findall(r"(?i)\bcolumn (\w+) (?:=|that|which|with|as|equal)", order.text)]
-    name = strings(name for name in spoken if name not in order.types) or _OWN_NAME
-    words = [
-        m.text
-        for m in order.of("words", "cell")
-        if m.is_sure and m.text not in spoken and m not in conditions.used
-    ]
-    words += re.findall(r"(?i)\b(?:yes|no|true|false)\b", order.text)
     if conditions.required or order.says("if|whether|when|where"):
-        word = one_of([strings(words or ["yes", "no"]), values.constants(conditions)])
-        content = filled("label(@, @@)", conditions.rows(), word, maybe(filled(", @", word)))
-        if not words and order.says("whether"):
-            content = filled('label(@, "yes", "no")', conditions.rows())
-    elif not (content := values.converted(order)):
-        is_constant = not order.named() and not order.says(r"each|every|per")
-        fixed = [
-            strings([*words, *values.phrases(order, "to|value|filled with|of")]),
-            values.constants(conditions),
-        ]
-        content = values.computed(conditions) if order.named("number") else ""
-        content = content or one_of([*fixed, strings([""] * is_constant), values.computed(conditions)])
-    return call("add_column", name, content)
+        word = one_of([strings(words), values.constants(conditions)])
+        both = filled("@@", word, maybe(filled(", @", word))) or exactly('"yes", "no"')
+        # One test makes two kinds of row, and no more.
+        content = call("label", conditions.rows(), both) if len(words) < 3 else ""
+    elif order.named():
+        content = values.converted(order) or values.computed(conditions)
+    else:
+        fixed = strings([*words, *values.phrases(order, "set to|value|filled with")])
+        content = values.converted(order) or one_of([fixed, values.constants(conditions)])
+        content = content or strings([""] * (not order.says(r"that|which|\w+ing|with|for")))
+    return call("add_column", strings(names) or _OWN_NAME, content)
+
+
+def _column_names(order: Order) -> list[str]:
+    marked = [m.text for m in order.of("words") if order.follows(m, "column|field|called|named|titled|it")]
+    marked = marked[:1] or values.phrases(order, "called|named|titled|call it|name it")
+    marked = marked or re.findall(
+        r"(?i)^\W*\w+ an? (?:new )?(?!new |empty )\W?(\w[\w %]{0,30}?)\W? column\b", order.text
+    )
+    marked = marked or re.findall(
+        r"(?i)\bcolumn (?:for )?(\w+)(?:[.,:]|$| (?:=|that|which|with|as|equal))", order.text
+    )
+    return [name for name in marked if name not in order.types]
 
 
 def add_row(order: Order) -> str:
-    """The order's words, cut at its commas and at the columns that it names, go under the columns."""
-    text = order.text
+    """The first column gets a value, and so does each that is named. The others may."""
+    pieces = _pieces(order)
+    spans = [" ".join(words[i : i + n]) for words in pieces for i in range(len(words)) for n in range(1, 6)]
+    texts = strings([*(m.text for m in order.of("words", "cell", "date")), *spans[:120]])
+    numbers = literals(number for mention in order.of("number") for number in order.numbers(mention))
+    has_more_words = (
+        sum(any(map(str.isalpha, "".join(words))) for words in pieces) + len(order.of("date", "cell")) > 1
+    )
+    entries = []
+    for name, kind in list(order.types.items())[:_MOST_COLUMNS]:
+        value = numbers if kind == "number" else texts
+        if not entries:
+            entries.append(filled("@: @", strings([name]), value or strings([""])))
+        elif (entry := filled(", @: @", strings([name]), value)) and name in order.named():
+            entries.append(entry)
+        elif kind == "number" or has_more_words or len(order.of("words")) > 1:
+            entries.append(maybe(entry))
+    return filled(f"add_row({{{'@' * len(entries)}}})", *entries)
+
+
+def _pieces(order: Order) -> list[list[str]]:
+    """The order's words, cut at its commas, its small words and the columns that it names."""
+    text = order.text.rstrip(".!")
     for mention in order.of("column"):
         text = text[: mention.start] + ";" * (mention.end - mention.start) + text[mention.end :]
-    runs = [run.split() for run in re.split(r";+|,\s|[:=]\s|['\"“”](?!\w)|(?<!\w)['\"“”]", text.rstrip(".!"))]
-    runs = [
-        [w for w in run if not re.fullmatch(r"(?i)add|insert|append|an?|new|row|for|with|and|the|is", w)]
-        for run in runs
+    return [words for piece in _BETWEEN_VALUES.split(text) if (words := piece.split())]
+
+
+def _targets(conditions: Conditions) -> list[str]:
+    """The columns that may be written to: those that are named, or else those that the value fits."""
+    order = conditions.order
+    for mention in order.of("column"):
+        if order.follows(mention, "set|change|update") and order.text.startswith(" to ", mention.end):
+            return list(mention.columns)
+    # In "mark ship Tern as sold", the column only says what Tern is.
+    labels = {m.start - 1: m.columns for m in order.of("cell")}
+    free = [
+        m for m in order.of("column") if not order.follows(m, STARTS_CONDITION) and not order.is_subject(m)
     ]
-    spans = [" ".join(run[i : i + n]) for run in runs for i in range(len(run)) for n in range(1, 5)]
-    spans = [*(m.text for m in order.of("words", "cell", "date")), *spans[:120]]
-    numbers = literals(number for mention in order.of("number") for number in order.numbers(mention))
-    entries = [
-        filled("@: @", strings([name]), numbers if kind == "number" else strings(spans))
-        for name, kind in list(order.types.items())[:_MOST_COLUMNS]
-    ]
-    return filled("add_row({@})", several(one_of(entries), len(entries)))
+    named = list(dict.fromkeys(name for m in free for name in m.columns if name not in labels.get(m.end, ())))
+    if values.constants(conditions) and not order.says(r"renam\w+"):
+        amounts = [name for name in named if order.types[name] == "number"]
+        return amounts or named or order.named_or_all("number") or list(order.types)
+    cells = [m for m in order.of("cell") if order.follows(m, INTRODUCES_VALUE)] or order.of("cell")
+    holding = list(dict.fromkeys(name for mention in cells for name in mention.columns))
+    return named or holding or order.named_or_all()
 
 
 def _content(conditions: Conditions, column: str) -> str:
@@ -151,7 +197,11 @@ def _content(conditions: Conditions, column: str) -> str:
         return strings([""])
     if order.types[column] != "number":
         return values.converted(order, column) or strings(values.phrases(order))
-    stated = [m for m in order.of("number") if m not in conditions.used and order.follows(m, "to|with|as|=")]
+    stated = [
+        m
+        for m in order.of("number")
+        if m not in conditions.used and order.follows(m, "to|with|as|=|should|must")
+    ]
     if stated and not order.says(r"round\w*"):
         fixed = literals(number for mention in stated for number in order.numbers(mention))
         is_whole_value = not re.match(r"(?i)\s*(?:of|times|[-+*/])\s", order.text[stated[0].end :])

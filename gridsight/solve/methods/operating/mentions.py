@@ -28,6 +28,11 @@ _DATE = re.compile(
     rf"\d{{1,4}}([-/.])(?:\d\d?|{_MONTH})\1\d{{1,4}}|\d\d? {_MONTH} \d{{4}}|{_MONTH} \d\d?,? \d{{4}}"
 )
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ][\w-]+(?: [A-ZÀ-Þ][\w-]+)*")
+_NEW_NAME = re.compile(r"\b(?:column|called|named) ([A-Z]\w*(?: (?:with |per |of |in )?[A-Z]\w*)*)")
+_OWNER = re.compile(
+    r"\b(?:of|for) (?:the )?(?!all\b|every|each\b|them\b|the\b)([a-z][\w-]+(?: [a-z]\w+)?) (?:to|by) "
+)
+_IN_THOUSANDS = re.compile(r"(?i)thousand|illion|000|(?<![a-z])(?:k|m|mn|bn)(?![a-z])")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 #: Words of the order itself, which name nothing in the table unless they are a whole name.
 _OWN_WORDS = set(
@@ -92,8 +97,19 @@ class Order:
         text = self.text
         for mention in self.of("column", "cell", "words"):
             if mention.is_sure:
-                text = text[: mention.start] + "x" * (mention.end - mention.start) + text[mention.end :]
+                text = text[: mention.start] + "q" * (mention.end - mention.start) + text[mention.end :]
         return text
+
+    def is_subject(self, mention: Mention) -> bool:
+        """In "delete the products under $3", the first column's name only says what the rows are."""
+        first = next(iter(self.types))
+        is_first = mention.kind == "column" and mention.columns == (first,) and self.types[first] == "text"
+        if self.follows(mention, "the") and re.match(r" (?:of|to|for) ", self.text[mention.end :]):
+            return is_first and self.text[mention.end - 1] == "s"
+        return is_first and not self.says("columns?") and not self.follows(mention, "by|where|whose|in")
+
+    def forget_subject(self) -> None:
+        self.mentions = [mention for mention in self.mentions if not self.is_subject(mention)]
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(rf"(?i)\b(?:{pattern})(?!\w)", self.own_words))
@@ -110,7 +126,10 @@ class Order:
         if re.fullmatch(r"0\d+", mention.text):
             return [str(int(mention.text))]
         text = wording.with_decimal_points(mention.text) if self._mark == "," else mention.text
-        return wording.numbers(re.sub(r"(?i)zero\w*", "0", text))
+        numbers = wording.numbers(re.sub(r"(?i)zero\w*", "0", text))
+        # 60k is 60 only in a table that counts in thousands.
+        is_scaled = text[-1].isalpha() and not any(map(_IN_THOUSANDS.search, self.types))
+        return numbers[-1:] if is_scaled else numbers
 
     def _candidates(self, cells: dict[str, list[str]]) -> Iterator[Mention]:
         """The surest first, since of two that overlap the first is kept."""
@@ -118,6 +137,9 @@ class Order:
         quotes = [(q.start(), q.end(), q[q.lastindex or 0]) for q in QUOTED.finditer(self.text)]
         for start, end, said in quotes:
             yield self._quoted(start, end, said, cells)
+        for found in _NEW_NAME.finditer(self.text):
+            if not any(_same(name, found[1]) for name, _ in names):
+                yield Mention("words", *found.span(1), found[1])
         for name, kind in sorted(names, key=lambda pair: -len(pair[0])):
             for found in _spelling(name, is_column=kind == "column").finditer(self.text):
                 if kind == "column" and not (found.start() == 0 and name.lower() in _OWN_WORDS):
@@ -130,6 +152,9 @@ class Order:
             own = set(terms(found[0]))
             if own and not own <= _OWN_WORDS:
                 yield from self._partly(found, own, cells)
+        for found in _OWNER.finditer(self.text):
+            if not set(terms(found[1])) <= _OWN_WORDS:
+                yield Mention("words", *found.span(1), found[1])
 
     def _quoted(self, start: int, end: int, said: str, cells: dict[str, list[str]]) -> Mention:
         for name in sorted(self.types, key=lambda name: name != said):
@@ -173,7 +198,9 @@ def _spelling(name: str, is_column: bool) -> re.Pattern[str]:
 
 
 def _short_cells(text: str, table: Table, column: int) -> list[str]:
-    """Cells that a search by words would pass over: those in quotes, and single capitals."""
-    wanted = [q[q.lastindex or 0].strip() for q in QUOTED.finditer(text)] + re.findall(r"(?<= )[A-Z]\b", text)
+    """Cells that a search by words would pass over: those in quotes, and short ones in capitals."""
+    wanted = [q[q.lastindex or 0].strip() for q in QUOTED.finditer(text)] + re.findall(
+        r"(?<= )[A-Z]{1,2}\b", text
+    )
     cells = table.body.columns[column].cells
     return [cell for cell in wanted if cell and pc.index(cells, cell).as_py() >= 0]

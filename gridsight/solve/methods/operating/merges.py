@@ -12,7 +12,10 @@ from gridsight.solve.problem import Problem
 from gridsight.table.values import column_names
 
 _STACKS = r"stack\w*|append\w*|concatenat\w+|(?:one|each) (?:under|below|after|on top of)|underneath|union"
-_SPEAKS_OF_ROWS = r"only|just|keep\w*|retain\w*|drop\w*|discard\w*|leav\w+|without|both|common|even|unmatched"
+_MATCHES_ONLY = (
+    r"(?:only|just)(?! (?:the |these )?(?:columns|show))|in both|in common"
+    r"|(?:drop|discard|leav|ignor|skip|remov)\w*(?: \w+){0,4} (?:unmatched|no|not|without|\w+n['’]t)"
+)
 
 
 def tables_of(problem: Problem) -> list[str]:
@@ -39,12 +42,22 @@ def merge(order: Order, problem: Problem) -> str:
         pair = listed(strings([name]) for name in names[:2])
         first = filled("merge(@@, how=@)", pair, on, strings(_ways(order, _goes_into(problem, names[0]))))
     conditions = Conditions(order)
-    rows = call("keep_rows", filled("rows_where(@)", listed(conditions.required, ").and_where(")))
+    verb = (
+        "delete_rows"
+        if order.says(r"(?:exclud\w+|except|without) (?:the )?(?:those|rows|any)")
+        else "keep_rows"
+    )
+    rows = call(verb, filled("rows_where(@)", listed(conditions.required, ").and_where(")))
     return listed(filter(None, [first, rows, call("keep_columns", _shown(order))]), "\n")
 
 
 def _goes_into(problem: Problem, name: str) -> bool:
-    return bool(re.search(rf"(?i)\b(?:in|on)?to (?:the |my )?{re.escape(name)}", problem.question))
+    return bool(
+        re.search(
+            rf"(?i)\b(?:(?:in|on)?to|each|every) (?:the |my )?{re.escape(name.removesuffix('s'))}",
+            problem.question,
+        )
+    )
 
 
 def _ways(order: Order, has_main_table: bool) -> list[str]:
@@ -53,15 +66,18 @@ def _ways(order: Order, has_main_table: bool) -> list[str]:
         way for way in ("inner", "outer", "left", "right") if order.says(rf"{way}[ -](?:join|merge)")
     ]:
         return said
-    if order.says(_SPEAKS_OF_ROWS):
-        return ["inner", "outer", "left", "right"]
+    if order.says(_MATCHES_ONLY):
+        return ["inner"]
+    if order.says(r"even|(?:keep|retain)\w* (?:all|every)"):
+        return ["outer", "left", "right"]
     return ["left" if has_main_table else "outer"]
 
 
 def _shown(order: Order) -> str:
     """The columns in a list after "show"."""
     found = re.search(
-        r"(?i)\b(?:show|display|output|list)\w*(?: \w+){0,4}? (?=x)|\bonly the columns", order.own_words
+        r"(?i)\b(?:show|display|output|list)\w*(?:\s+\w+){0,4}?\s+(?=q+\b)|\bonly the columns",
+        order.own_words,
     )
     columns, end = [], found.end() if found else len(order.text)
     for mention in order.of("column"):

@@ -100,12 +100,9 @@ def _unused(order: Order, code: str) -> Iterator[str]:
             is_used = values & numbers or mention.text in written or not mention.text[-1].isdigit()
         else:
             names = mention.columns if mention.kind == "column" else [mention.text]
-            # "Delete the items under 5" names the first column only as what its rows are.
-            is_loose = not mention.is_sure or (
-                mention.columns == (next(iter(order.types)),) and mention.kind == "column"
-            )
+            is_loose = not mention.is_sure or order.is_subject(mention)
             is_used = is_loose or any(name.casefold() in written for name in names)
-        if not is_used:
+        if not is_used and not (mention.kind == "number" and order.follows(mention, "from")):
             yield f'"{mention.text}"'
 
 

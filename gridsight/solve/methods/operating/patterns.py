@@ -41,9 +41,8 @@ def filled(template: str, *parts: str) -> str:
     return f"({' '.join(pieces)})"
 
 
-def maybe(part: str, times: int = 1) -> str:
-    """Up to so many times, or not at all."""
-    return f"({part}){{0,{times}}}" if part and times > 0 else '""'
+def maybe(part: str) -> str:
+    return f"({part})?" if part else '""'
 
 
 def call(function: str, *arguments: str) -> str:
@@ -54,8 +53,3 @@ def listed(parts: Iterable[str], between: str = ", ") -> str:
     """All of them, in this order."""
     parts = list(parts)
     return filled(between.join("@" * len(parts)), *parts) if parts else ""
-
-
-def several(part: str, most: int) -> str:
-    """One or more, with commas."""
-    return filled("@@", part, maybe(filled(", @", part), most - 1))

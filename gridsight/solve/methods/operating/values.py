@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import reduce
+from itertools import permutations
 
 from gridsight.solve.methods.operating.conditions import (
     AVERAGE,
     HIGHEST,
     INTRODUCES_VALUE,
     LOWEST,
+    STARTS_CONDITION,
     Conditions,
 )
 from gridsight.solve.methods.operating.mentions import Order
@@ -20,7 +23,6 @@ from gridsight.solve.methods.operating.patterns import (
     filled,
     listed,
     literals,
-    maybe,
     one_of,
     quoted,
     strings,
@@ -31,9 +33,9 @@ _UP = (
 )
 _DOWN = r"decreas\w+|reduc\w+|lower\w*|cut\w*|subtract\w*|deduct\w*|minus|less|discount\w*|off|down"
 _OPERATORS = {
-    "+": rf"{_UP}|sum\w*|total\w*|combined|together|(?<= )\+",
+    "+": rf"{_UP}|sum\w*",
     "-": rf"{_DOWN}|differen\w+|range|gap|change|remain\w+",
-    "*": r"multipl\w+|times|product|x|scal\w+",
+    "*": r"multipl\w+|times|product of|x|scal\w+",
     "/": r"divi\w+|ratio|per|over|quotient",
 }
 _FACTORS = {r"doubl\w+|twice": " * 2", r"tripl\w+": " * 3", r"hal[fv]\w*": " / 2", r"squared?": " ** 2"}
@@ -54,15 +56,18 @@ _MOST_WORDS = 5
 
 def phrases(order: Order, after: str = INTRODUCES_VALUE) -> list[str]:
     """What is in quotes or capitals after these words; else each run of words that starts there."""
-    marked = [m.text for m in order.of("words", "cell", "date") if m.is_sure and order.follows(m, after)]
-    if any(order.text[m.start] != m.text[:1] for m in order.of("words") if m.text in marked):
-        return marked
-    for found in re.finditer(rf"(?i)(?<!\w)(?:{after})\s+(?!['\"“‘])(?=((?:[^,;.]|[,.]\S)+))", order.text):
+    names = [m.text for m in order.of("words", "cell", "date") if m.is_sure and order.follows(m, after)]
+    if any(order.text[m.start] != m.text[:1] for m in order.of("words") if m.text in names):
+        return names
+    marked = list(names)
+    for found in re.finditer(
+        rf"(?i)(?<!\w)(?:{after})\s+(?:be )?+(?!['\"“‘])(?=((?:[^,;.]|[,.]\S)+))", order.text
+    ):
         words = re.split(r"(?i)\s(?:for|where|if|when|that|which|with|in all|in the)\s", found[1])[0].split()
         marked += [
             " ".join(words[:count]).rstrip("?!") for count in range(1, min(len(words), _MOST_WORDS) + 1)
         ]
-    return marked
+    return [text for text in marked if not any(name.startswith(f"{text} ") for name in names)]
 
 
 def constants(conditions: Conditions) -> str:
@@ -78,25 +83,59 @@ def figures(order: Order) -> str:
 
 
 def computed(conditions: Conditions, target: str | None = None) -> str:
-    """A column worked out from others. That of `target` starts from its own cells, unless it is set anew."""
+    """A column worked out from those that are named. That of `target` starts from its own cells."""
     order = conditions.order
-    numeric = order.named_or_all("number")
-    own = columns([target] if target else numeric)
+    tested = {m.text for m in order.of("column") if order.follows(m, STARTS_CONDITION)} - {target}
+    named = [name for name in order.named("number") if name not in tested]
+    own = columns([target] if target else named)
+    if not target and len(named) > 1 and order.says(rf"(?:{AVERAGE}) of"):
+        return filled(f"(@) / {len(named)}", listed((columns([name]) for name in named), " + "))
     options = [filled("@@", own, literals(_changes(conditions)))]
-    signs = [sign for sign, words in _OPERATORS.items() if order.says(words) or f" {sign} " in order.text]
-    if signs or not target:
-        operator = literals(f" {sign} " for sign in signs or _OPERATORS)
-        free = [m for m in order.of("number") if m not in conditions.used and not _is_percentage(m.text)]
-        numbers = literals(number for mention in free for number in order.numbers(mention))
-        others = columns([name for name in numeric if name != target])
-        term = one_of([others, numbers, figures(order)])
-        more = maybe(filled("@@", operator, term), min(len(numeric) + len(free) - 2, 6))
-        group = filled("(@@@@)", term, operator, term, more) if len(signs) > 1 else ""
-        first = one_of([own, others if order.says("to|as|with") else ""])
-        options.append(filled("@@@@", first, operator, one_of([term, group]), more))
     if order.says(r"percent\w*|share") and not target:
-        options.append(filled("100 * @ / @", own, one_of([own, call("total", strings(numeric))])))
+        options.append(
+            filled("100 * @ / @", own, one_of([own * (len(named) > 1), call("total", strings(named))]))
+        )
+    signs = [
+        sign
+        for sign, words in _OPERATORS.items()
+        if order.says(rf"(?:{words})(?! than)") or f" {sign} " in order.text
+    ]
+    signs = signs or ["+"] * order.says(r"total\w*|combined|together")
+    free = [m for m in order.of("number") if m not in conditions.used and not _is_percentage(m.text)]
+    terms = [*(columns([name]) for name in named), *(literals(order.numbers(mention)) for mention in free)]
+    terms += filter(None, [figures(order)])
+    if len(terms) == 1 and signs and not target and not any(options):
+        terms.append(
+            columns([name for name, kind in order.types.items() if kind == "number" and name not in named])
+        )
+    if len(terms) > 1 and named and (signs or not target):
+        is_ordered = order.says("difference between|divided by|minus")
+        sums = [sorted(terms, key=lambda term: term != own)]
+        if target and len(named) > 1 and order.says("to|as|with"):
+            sums.append([term for term in terms if term != own])
+        options += [
+            _arithmetic(s, signs or list(_OPERATORS), not is_ordered and (not target or own not in s))
+            for s in sums
+            if len(s) > 1
+        ]
     return one_of(options)
+
+
+def _arithmetic(terms: list[str], signs: list[str], in_any_order: bool) -> str:
+    """Each term once."""
+    sign, options = literals(f" {sign} " for sign in signs), []
+    is_free = in_any_order and len(terms) <= 3 and signs not in (["+"], ["*"])
+    for first, *rest in permutations(terms) if is_free else [terms]:
+        tail = _chain(rest, sign)
+        options.append(filled("@@@", first, sign, tail))
+        if len(rest) > 1 and len(signs) > 1:
+            options.append(filled("@@(@)", first, sign, tail))
+            options.append(filled("(@)@@", _chain([first, *rest[:-1]], sign), sign, rest[-1]))
+    return one_of(options)
+
+
+def _chain(terms: list[str], sign: str) -> str:
+    return reduce(lambda left, right: filled("@@@", left, sign, right), terms)
 
 
 def converted(order: Order, target: str | None = None) -> str:

@@ -103,10 +103,12 @@ class Edits(Choosing):
         keys = pd.DataFrame({position: self._values(position) for position in self._positions(columns)})
         return self._only(self.sheet.records[~keys.duplicated().to_numpy()])
 
-    def sort_rows(self, *columns: str, descending: bool = False) -> Table:
+    def sort_rows(self, *columns: str, descending: bool | list[bool] = False) -> Table:
         """By value, date or alphabet; later columns settle ties. Empty cells come last."""
         keys = pd.DataFrame({position: self._order(position) for position in self._positions(columns)})
-        order = keys.sort_values(list(keys), ascending=not descending, kind="stable").index
+        order = keys.sort_values(
+            list(keys), ascending=np.logical_not(descending).tolist(), kind="stable"
+        ).index
         return self._only(self.sheet.records[order])
 
     def label(self, rows: Chosen, value: Content, otherwise: Content = "") -> pd.Series:

@@ -17,6 +17,7 @@ from gridsight.table.values.styles import style_of
 TEXT = pa.large_string()
 _SAMPLE = 200
 _MOST_DECIMALS = 15
+_DIGITS, _MOST_DIGITS = 10, 15
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Style:
     mark: str = "."
     #: The fewest that are written. A value that has more keeps them.
     decimals: int = 0
+    #: Where an endless fraction is cut off.
+    digits: int = _DIGITS
 
     @classmethod
     def of(cls, table: Table, column: int) -> Style:
@@ -41,13 +44,15 @@ class Style:
         largest = rows[np.argsort(-np.abs(values[rows[:10_000]]))[:1]]
         texts = body.columns[column].cells.take(np.append(rows[:_SAMPLE], largest)).to_pylist()
         styles = [style for text in texts if (style := style_of(text, mark))]
+        longest = max((sum(map(str.isdigit, text)) for text in texts), default=0)
+        digits = min(max(longest, _DIGITS), _MOST_DIGITS)
         if not styles:
-            return cls(mark=mark)
+            return cls(mark=mark, digits=digits)
         # "$1.2m" becomes "$1,320,000", since the next value may be in thousands.
         ends = Counter((style.before, "" if style.power else style.after) for style in styles)
         decimals = min(0 if style.power else style.decimals for style in styles)
         thousands = max(style.group for style in styles)
-        return cls(*ends.most_common(1)[0][0], thousands, mark, min(decimals, _MOST_DECIMALS))
+        return cls(*ends.most_common(1)[0][0], thousands, mark, min(decimals, _MOST_DECIMALS), digits)
 
     @classmethod
     def plain(cls, table: Table) -> Style:
@@ -55,11 +60,11 @@ class Style:
         return cls(mark="," if any(column.mark == "," for column in table.body.numbers) else ".")
 
     def write(self, values: Floats) -> pa.Array:
-        """Endless fractions get ten digits. What is missing, or came of dividing by zero, is empty."""
+        """What is missing, or came of dividing by zero, is empty."""
         is_missing = ~np.isfinite(values)
         sizes = np.where(is_missing, 0, np.abs(values))
         is_extreme = (sizes >= 1e18) | ((sizes < 1e-9) & (sizes > 0))
-        whole, fraction = _split(np.where(is_extreme, 0, sizes))
+        whole, fraction = _split(np.where(is_extreme, 0, sizes), self.digits)
         digits = _texts(whole)
         for _ in range((len(str(whole.max(initial=0))) - 1) // 3 if self.thousands else 0):
             digits = pc.replace_substring_regex(digits, r"^(\d+)(\d{3})", rf"\1{self.thousands}\2")
@@ -89,10 +94,10 @@ def joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
     return pc.binary_join_element_wise(*arrays)
 
 
-def _split(sizes: Floats) -> tuple[np.ndarray, np.ndarray]:
+def _split(sizes: Floats, digits: int) -> tuple[np.ndarray, np.ndarray]:
     """The whole part, and the decimals as one integer, without the noise of binary arithmetic."""
     magnitude = np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
-    places = np.clip(np.maximum(9 - magnitude, np.minimum(4, 14 - magnitude)), 0, _MOST_DECIMALS)
+    places = np.clip(np.maximum(digits - 1 - magnitude, np.minimum(4, 14 - magnitude)), 0, _MOST_DECIMALS)
     scale = 10 ** places.astype(np.int64)
     whole = np.floor(sizes)
     carry, fraction = np.divmod(np.rint((sizes - whole) * scale).astype(np.int64), scale)

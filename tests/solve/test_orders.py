@@ -1,0 +1,143 @@
+"""What a small model is allowed to write when it is told to edit, merge or draw."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from llguidance import LLMatcher, LLTokenizer
+
+from gridsight.solve import Audience, Problem, rerun, solve
+from gridsight.solve.intent import steps
+from gridsight.solve.methods.operating import Operating
+from gridsight.table import Document, Table
+
+ROWS = [
+    ["Product", "Category", "Price", "Stock", "Order date"],
+    ["Green tea", "Drinks", "$4.50", "120", "2024-01-05"],
+    ["Coffee", "Drinks", "$7.25", "0", "2023-11-20"],
+    ["Oat milk", "Dairy", "$2.10", "", "2024-03-02"],
+]
+PRODUCTS = Document((Table.from_rows(ROWS),), name="products.csv")
+SUPPLIERS = Document((Table.from_rows([["Product", "Supplier"], ["Coffee", "Acme"]]),), name="suppliers.csv")
+BYTES = LLTokenizer("byte")
+
+
+def matcher(request):
+    grammar = Operating().prompt(Problem(request, [PRODUCTS, SUPPLIERS]), Audience()).grammar
+    matcher = LLMatcher(BYTES, LLMatcher.grammar_from_lark(grammar), log_level=0)
+    assert not matcher.is_error(), matcher.get_error()
+    return matcher
+
+
+def allows(request, program):
+    held = matcher(request)
+    return held.consume_tokens(list(program.encode())) and held.is_accepting()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was the change in price?",
+        "Change in stock from January to March",
+        "Add up the prices",
+        "add the price of Coffee and Green tea",
+        "Order date of Coffee",
+        "Drop rate for drinks",
+        "If I remove Coffee, how many products are left?",
+        "Look at the plot. Which product is dearest?",
+        "Which cells are merged?",
+        "Show the drinks",
+        'Count the rows that say "sold, remove soon"',
+    ],
+)
+def test_question_is_no_order(question):
+    assert steps(Problem(question, [PRODUCTS])) == []
+
+
+@pytest.mark.parametrize(
+    ("request_", "program"),
+    [
+        (
+            "Could you set the price of coffee to 8?",
+            'set_cells("Price", 8, rows_where("Product", "==", "Coffee"))',
+        ),
+        ("Cut all prices by 10%", 'set_cells("Price", df["Price"] * 0.9)'),
+        ("Take 10% off the products' price", 'set_cells("Price", df["Price"] * 0.9)'),
+        (
+            "Mark product Coffee as Dairy",
+            'set_cells("Category", "Dairy", rows_where("Product", "==", "Coffee"))',
+        ),
+        ("Coffee's stock should be 9", 'set_cells("Stock", 9, rows_where("Product", "==", "Coffee"))'),
+        ("Fill the missing stock with 0", 'set_cells("Stock", 0, rows_missing("Stock"))'),
+        ("Remove Coffee and Oat milk", 'delete_rows(rows_named("Coffee", "Oat milk"))'),
+        ("Delete rows where price is not less than 3", 'delete_rows(rows_where("Price", ">=", 3))'),
+        (
+            "Delete all except Coffee and Oat milk",
+            'delete_rows(rows_where("Product", "!=", "Coffee").and_where("Product", "!=", "Oat milk"))',
+        ),
+        ("I don't need the stock column", 'drop_columns("Stock")'),
+        ("Rename Stock to Units", 'rename_column("Stock", "Units")'),
+        ("Add a column Value = price * stock", 'add_column("Value", df["Price"] * df["Stock"])'),
+        (
+            "Add a column Mid with the mean of price and stock",
+            'add_column("Mid", (df["Price"] + df["Stock"]) / 2)',
+        ),
+        ("Add a row for Jam with price 3.2", 'add_row({"Product": "Jam", "Price": 3.2})'),
+        (
+            "Sort by category, then by price descending",
+            'sort_rows("Category", "Price", descending=[False, True])',
+        ),
+        (
+            "Delete Coffee and sort by price",
+            'delete_rows(rows_where("Product", "==", "Coffee"))\nsort_rows("Price")',
+        ),
+        ("Add the suppliers to the products", 'merge("products", "suppliers", how="left")'),
+        (
+            "Join on product, keeping only matches",
+            'merge("products", "suppliers", on="Product", how="inner")',
+        ),
+        ("Pie chart of stock by category", 'chart("pie", "Category", "Stock")'),
+    ],
+)
+def test_order_allows_its_program_which_runs_and_is_put_into_words(request_, program):
+    answer = rerun(Problem(request_, [PRODUCTS, SUPPLIERS]), program)
+
+    assert allows(request_, program)
+    assert answer.computed
+    assert answer.chart or answer.summary not in ("", "Nothing changed.")
+
+
+@pytest.mark.parametrize(
+    ("request_", "program"),
+    [
+        ("Set the price of coffee to 8", 'set_cells("Price", 8)'),
+        ("Set the price of zed to 8", 'set_cells("Price", 8)'),
+        ("Delete drinks with a price over 5", 'delete_rows(rows_where("Price", ">", 5))'),
+        ("Delete rows where price is over 5", 'delete_rows(rows_where("Price", "<", 5))'),
+        ("Delete the products that are out of stock", 'drop_columns("Product", "Stock")'),
+        ("Merge the two files", 'merge("products", "suppliers", how="inner")'),
+    ],
+)
+def test_what_an_order_spells_out_cannot_be_dropped(request_, program):
+    assert not allows(request_, program)
+
+
+def test_part_of_an_order_that_the_program_passes_over_is_a_doubt(scripted):
+    model = scripted('set_cells("Price", 8, "Coffee")', is_small=True)
+
+    answer = solve(Problem("Set the price of Coffee to 8 and its stock to 40", [PRODUCTS]), model)
+
+    assert (answer.confident, answer.reason) == (False, 'The program makes no use of "Stock", "40".')
+
+
+VERBS = ["Delete", "Keep", "Update", "Add a column", "Add a row", "Sort", "Merge", "Plot"]
+WORDS = "price Stock product Coffee Drinks Zed 'a@b' \"\\\" 5 10% 1e3 0 2024-01-05 "
+WORDS += "over between to by with and or , ( é"
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.sampled_from(VERBS), st.lists(st.sampled_from(WORDS.split()), max_size=8))
+def test_any_order_gives_a_grammar_that_some_reply_meets(verb, words):
+    request = " ".join([verb, *words])
+
+    if steps(Problem(request, [PRODUCTS, SUPPLIERS])):
+        assert any(matcher(request).compute_logit_bias())
