@@ -8,7 +8,8 @@ with ModelServer("first reply", "second reply") as server:
 import json
 import threading
 import uuid
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -28,21 +29,34 @@ class Raw:
     body: dict | str
 
 
+@dataclass(frozen=True)
+class Endless:
+    """A stream that repeats `piece` until the client hangs up."""
+
+    piece: str = "and "
+    started: threading.Event = field(default_factory=threading.Event)
+    abandoned: threading.Event = field(default_factory=threading.Event)
+
+
+class _Http(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
 class ModelServer:
     """Gives its replies in order, and repeats the last.
 
-    A reply is a string, a `Text`, a `Raw`, or a function from the request's body to one of those.
+    A reply is a string, a `Text`, a `Raw`, an `Endless`, or a function from the request's body to one of those.
     `requests` and `headers` record each chat request. With `models=None` there is no list of models.
     """
 
-    def __init__(self, *replies, models=("scripted",), context_tokens=None):
+    def __init__(self, *replies, models=("scripted",), context_tokens=None, port=0):
         self.replies = list(replies)
         self.models = models
         self.context_tokens = context_tokens
         self.requests = []
         self.headers = []
         self._lock = threading.Lock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = _Http(("127.0.0.1", port), _Handler)
         self._http.script = self
         # Models are cached by URL, and ports are used again.
         self.url = f"http://127.0.0.1:{self._http.server_port}/{uuid.uuid4().hex[:8]}/v1"
@@ -54,6 +68,11 @@ class ModelServer:
     def __exit__(self, *_):
         self._http.shutdown()
         self._http.server_close()
+
+    def script(self, *replies):
+        """Start again, with these replies."""
+        with self._lock:
+            self.replies, self.requests, self.headers = list(replies), [], []
 
     def reply_to(self, request, headers):
         with self._lock:
@@ -79,6 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.script.reply_to(request, self.headers)
         if isinstance(reply, Raw):
             return self._send(reply.status, reply.body)
+        if isinstance(reply, Endless):
+            return self._go_on(reply)
         content, ending = reply.content or "", {"index": 0, "finish_reason": reply.finish_reason}
         usage = {"prompt_tokens": len(request["messages"]), "completion_tokens": len(content.split())}
         if not request.get("stream"):
@@ -89,6 +110,17 @@ class _Handler(BaseHTTPRequestHandler):
         chunks += [{"choices": [{**ending, "delta": {}}]}, {"choices": [], "usage": usage}]
         events = [*map(json.dumps, chunks), "[DONE]"]
         self._send(200, "".join(f"data: {event}\n\n" for event in events), "text/event-stream")
+
+    def _go_on(self, reply):
+        chunk = json.dumps({"choices": [{"index": 0, "delta": {"content": reply.piece}}]})
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        with suppress(OSError):
+            while not reply.abandoned.wait(0.01):
+                self.wfile.write(f"data: {chunk}\n\n".encode())
+                reply.started.set()
+        reply.abandoned.set()
 
     def _send(self, status, body, kind="text/html"):
         if isinstance(body, dict):

@@ -1,0 +1,84 @@
+"""The fields of a chat request that gridsight acts on. All others are ignored."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from gridsight.errors import InputError
+from gridsight.models.chat import ANY_OBJECT
+from gridsight.solve import METHODS
+
+MODEL = "gridsight"
+#: The names that a client can ask for, with the method that each stands for.
+MODELS: dict[str, str | None] = {MODEL: None} | {f"{MODEL}-{method}": method for method in METHODS}
+
+
+class ImageUrl(BaseModel):
+    url: str
+
+
+class FileData(BaseModel):
+    file_data: str | None = Field(None, description="A data URL, or base64.")
+    filename: str | None = None
+
+
+class Part(BaseModel):
+    type: Literal["text", "refusal", "image_url", "file"]
+    text: str = ""
+    image_url: ImageUrl | str | None = None
+    file: FileData | None = None
+
+
+class ChatMessage(BaseModel):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: str | list[Part] | None = None
+
+    @property
+    def parts(self) -> list[Part]:
+        return [Part(type="text", text=self.content)] if isinstance(self.content, str) else self.content or []
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts if part.text)
+
+
+class JsonSchema(BaseModel):
+    shape: dict[str, Any] | None = Field(None, alias="schema")
+
+
+class ResponseFormat(BaseModel):
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: JsonSchema | None = None
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ChatRequest(BaseModel):
+    messages: list[ChatMessage] = Field(
+        min_length=1, description="Tables come as image parts, as file parts, or pasted into the text."
+    )
+    model: str | None = Field(None, description="gridsight-METHOD names a method. Any other name does not.")
+    stream: bool | None = Field(None, description="Send server-sent events.")
+    stream_options: StreamOptions | None = Field(None, description="include_usage adds a last chunk.")
+    max_completion_tokens: int | None = Field(None, ge=1, description="Counts the model's program too.")
+    max_tokens: int | None = Field(None, ge=1, description="The older name of max_completion_tokens.")
+    temperature: float | None = Field(None, ge=0, le=2, description="For ordinary chat. 0 by default.")
+    response_format: ResponseFormat | None = Field(None, description="text, json_object or json_schema.")
+    n: Literal[1] | None = Field(None, description="There is one choice.")
+
+    @property
+    def token_limit(self) -> int | None:
+        return self.max_completion_tokens or self.max_tokens
+
+    @property
+    def reply_schema(self) -> dict[str, Any] | None:
+        wanted = self.response_format
+        if not wanted or wanted.type == "text":
+            return None
+        if wanted.type == "json_schema" and not wanted.json_schema:
+            raise InputError("response_format has no json_schema. Give one, or ask for json_object.")
+        return (wanted.json_schema and wanted.json_schema.shape) or ANY_OBJECT

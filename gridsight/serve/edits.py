@@ -1,0 +1,81 @@
+"""Changes that a client makes to the tables as they were read."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+from pydantic import BaseModel, Field
+
+from gridsight.errors import InputError
+from gridsight.solve import Problem
+from gridsight.table import Document, Table, formats
+from gridsight.table.model import Span, text_array
+
+
+class Correction(BaseModel):
+    """New text for one cell."""
+
+    table: str
+    row: int = Field(ge=1)
+    column: int = Field(ge=1)
+    text: str
+
+    def applied_to(self, table: Table) -> Table:
+        if self.row > table.height or self.column > table.width:
+            raise InputError(
+                f"{self.table} has no cell at row {self.row}, column {self.column}. Headers count too."
+            )
+        cell = table.cell(self.row, self.column)
+        span = Span(cell.row, cell.column, cell.row_span, cell.column_span)
+
+        def written(number: int, texts: pa.Array) -> pa.Array:
+            if not span.column <= number < span.column + span.column_span:
+                return texts
+            new = text_array([self.text] * span.row_span).cast(texts.type)
+            return pa.concat_arrays([texts[: span.row - 1], new, texts[span.row - 1 + span.row_span :]])
+
+        return replace(
+            table,
+            columns=tuple(written(number, texts) for number, texts in enumerate(table.columns, 1)),
+            exact={number: written(number, texts) for number, texts in table.exact.items()},
+            confidence={place: value for place, value in table.confidence.items() if place != span[:2]},
+        )
+
+
+class Replacement(BaseModel):
+    """A whole new version of a table, such as the result of a request to change it."""
+
+    table: str
+    content: dict[str, Any] = Field(description="The table as `read --to json` writes it.")
+
+    def applied_to(self, table: Table) -> Table:
+        if len(tables := formats.parse(json.dumps(self.content), "json")) != 1:
+            raise InputError(
+                f"The new content of {self.table} is not one table. Give its rows and header_rows."
+            )
+        return replace(tables[0], title=table.title, decimal_comma=table.decimal_comma)
+
+
+Edit = Correction | Replacement
+
+
+def table_names(documents: Sequence[Document]) -> list[list[str]]:
+    """For each document, the names by which programs and evidence know its tables."""
+    names = iter(Problem("?", documents).tables)
+    return [[next(names) for _ in document.tables] for document in documents]
+
+
+def apply(edits: Sequence[Edit], documents: Sequence[Document]) -> list[Document]:
+    tables = dict(Problem("?", documents).tables)
+    for edit in edits:
+        if edit.table not in tables:
+            raise InputError(f"There is no table {edit.table!r} to edit. Use one of: {', '.join(tables)}.")
+        tables[edit.table] = edit.applied_to(tables[edit.table])
+    return [
+        replace(document, tables=tuple(tables[name] for name in names))
+        for document, names in zip(documents, table_names(documents), strict=True)
+    ]

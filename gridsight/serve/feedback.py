@@ -1,0 +1,139 @@
+"""A verdict on an answer, saved as an `Example`. This is all that the server ever stores."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from gridsight.errors import InputError, SetupError
+from gridsight.serve import uploads
+from gridsight.serve.edits import Replacement, table_names
+from gridsight.serve.forms import Verdict
+from gridsight.serve.gateway import Gateway, Sources
+from gridsight.serve.uploads import Upload
+from gridsight.solve import METHODS, Answer, Problem, Solution, analysis, rerun
+from gridsight.table import Document, Table, formats
+from gridsight.tasks import Example
+
+_FILE = "examples.jsonl"
+_writing = threading.Lock()
+
+
+def save(form: Verdict, gateway: Gateway) -> str:
+    """The example's id. Another verdict on the same answer takes the place of the first."""
+    sources = form.sources()
+    problem = replace(form.problem(), documents=gateway.documents(sources))
+    method = form.method if form.method in METHODS else "grounded"
+    answer = rerun(problem, form.code, method) if form.code else None
+    tables = _relevant(problem, answer)
+    stem = re.sub(r"[^\w -]", "_", next(iter(tables), ""))[:50].strip() or "table"
+    files = {
+        name: formats.write(table, "json").encode()
+        for name, table in zip((f"{stem}.json", "other/table.json"), tables.values(), strict=False)
+    }
+    fields: dict[str, object] = dict(zip(("table", "other_table"), files, strict=False))
+    if image := _image(sources, problem, tables):
+        fields["image"] = name = f"image{image.suffix or '.png'}"
+        files[name] = image.content
+    if not files or (form.approved and method == "vision" and not image):
+        raise InputError(
+            "An example holds one image, so this cannot be saved. Ask about one image at a time."
+        )
+
+    facts = [form.question, form.history, form.code, form.answer, [file.digest for file in sources.files]]
+    id = hashlib.sha256(json.dumps([*facts, form.edits]).encode()).hexdigest()[:16]
+    fields = {name: f"{id}/{path}" for name, path in fields.items()}
+    fields |= {
+        "id": id,
+        "question": form.question,
+        "context": f"{problem.text}\n{problem.recap}".strip() or None,
+    }
+    if form.approved:
+        stored = Problem(
+            form.question, [Document((table,), name=f"{stem}.json") for table in tables.values()]
+        )
+        renamed = dict(zip(tables, stored.tables, strict=True))
+        fields |= _approval(form, method, answer, stored, renamed)
+    else:
+        fields["rejected"] = form.model_dump(include={"answer", "code", "reply", "model", "method"})
+    try:
+        _write(gateway.settings.feedback, Example.model_validate(fields), files)
+    except OSError as error:
+        raise SetupError(
+            f"Feedback cannot be saved: {error.strerror}. Give --feedback another folder."
+        ) from error
+    return id
+
+
+def _relevant(problem: Problem, answer: Answer | None) -> dict[str, Table]:
+    """The two tables that an example has room for: those that the program used, then the likeliest."""
+    used = {*analysis.literals(answer.code), *(cell.table for cell in answer.evidence)} if answer else set()
+    kept = sorted(problem.links, key=lambda name: name not in used)[:2]
+    return {name: table for name, table in problem.tables.items() if name in kept}
+
+
+def _image(sources: Sources, problem: Problem, tables: dict[str, Table]) -> Upload | None:
+    """The file, if it is an image that shows all of these tables as they now are."""
+    if any(isinstance(edit, Replacement) and edit.table in tables for edit in sources.edits):
+        return None
+    files = zip(sources.files, table_names(problem.documents), strict=True)
+    showing = [file for file, names in files if uploads.kind(file) == "image" and tables.keys() <= set(names)]
+    return showing[0] if len(showing) == 1 else None
+
+
+def _approval(
+    form: Verdict, method: str, answer: Answer | None, stored: Problem, renamed: dict[str, str]
+) -> dict[str, object]:
+    """The reply is written afresh, as training expects it, and must hold on the stored tables."""
+    written = METHODS[method].parse(form.reply)
+    solution = Solution(written.reason, answer=tuple(form.answer), declined=not form.answer)
+    answers: list[str] | None = form.answer
+    if answer and form.answer:
+        if answer.answer != form.answer:
+            raise InputError("The program does not give this answer. Correct the program, then approve it.")
+        code = (
+            form.code if method == "vision" else _with_names(form.code, renamed, stored, method, form.answer)
+        )
+        reason = written.reason if written.code == form.code else answer.computed
+        solution = replace(solution, reason=reason, code=code)
+        # The words that stand for a table or a chart are nothing to reward a model for.
+        answers = None if answer.table or answer.chart else answers
+    reply = METHODS[method].target(solution)
+    return {"answers": answers, "method": method, "reply": reply, "teacher": form.model, "checked_by": "user"}
+
+
+def _with_names(code: str, renamed: dict[str, str], stored: Problem, method: str, answer: list[str]) -> str:
+    """An example's tables have other names than the files had."""
+    quoted = {
+        f"{mark}{old}{mark}": json.dumps(new, ensure_ascii=False)
+        for old, new in renamed.items()
+        for mark in "'\""
+    }
+    changed = re.sub("|".join(map(re.escape, quoted)), lambda found: quoted[found[0]], code)
+    # A column may be named as its table is, and then the program is right as it stands.
+    for candidate in dict.fromkeys((code, changed)):
+        if rerun(stored, candidate, method).answer == answer:
+            return candidate
+    raise InputError("The program does not give this answer from two tables, the most that an example holds.")
+
+
+def _write(folder: Path, example: Example, files: dict[str, bytes]) -> None:
+    own, listing = folder / example.id, folder / _FILE
+    # The paths are relative to the listing already.
+    line = example.to_line(_FILE).encode()
+    with _writing:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if own.exists() and listing.exists():
+            mark = f'"id": "{example.id}"'.encode()
+            with listing.open("rb") as old, listing.with_suffix(".new").open("wb") as new:
+                new.writelines(other for other in old if mark not in other[:100])
+            Path(new.name).replace(listing)
+        for name, content in files.items():
+            (own / name).parent.mkdir(parents=True, exist_ok=True)
+            (own / name).write_bytes(content)
+        with listing.open("ab") as file:
+            file.write(line)

@@ -1,0 +1,72 @@
+"""The fields of the multipart endpoints."""
+
+from typing import Literal
+
+from fastapi import UploadFile
+from pydantic import BaseModel, Field, TypeAdapter
+
+from gridsight.serve.edits import Edit
+from gridsight.serve.gateway import Sources
+from gridsight.serve.uploads import Narrowing, Upload
+from gridsight.solve import Problem, Turn
+
+Method = Literal["auto", "grounded", "vision", "document", "spreadsheet"]
+_EDITS, _HISTORY = TypeAdapter(list[Edit]), TypeAdapter(list[Turn])
+
+
+class Files(BaseModel):
+    file: list[UploadFile] = Field(description="An image, workbook, PDF, Word or text file. May be repeated.")
+    sheet: str | None = Field(None, description="Read only this sheet of a workbook, by name or number.")
+    pages: str | None = Field(None, description="Read only these pages of a PDF, such as 1-3,7.")
+    table: str | None = Field(None, description="Use only this table of each file, by title or number.")
+    edits: str = Field(
+        "[]",
+        description="A JSON list of changes, made in order: {table, row, column, text} corrects a cell, "
+        "and {table, content} replaces a table with an answer's result.",
+    )
+
+    def sources(self) -> Sources:
+        files = [Upload(file.filename or "", file.file.read()) for file in self.file]
+        return Sources(files, Narrowing(self.sheet, self.pages, self.table), _EDITS.validate_json(self.edits))
+
+
+class Read(Files):
+    to: Literal["csv", "xlsx", "markdown", "html", "latex", "json"] | None = Field(
+        None, description="Return a file in this format."
+    )
+    name: str | None = Field(None, description="With `to`, write only the table that has this name.")
+    max_rows: int | None = Field(None, ge=1, le=10**9, description="Without `to`, list only the first rows.")
+
+
+class Preview(BaseModel):
+    file: UploadFile = Field(description="An image or a PDF.")
+    page: int = Field(1, ge=1, le=10**6, description="The page of a PDF.")
+
+
+class Question(Files):
+    question: str = Field(description="What you want to know, or to have done.")
+    method: Method | None = Field(
+        None, description="How to answer. By default, the way that suits the model."
+    )
+    history: str = Field("[]", description="A JSON list of earlier turns: {question, program, answer}.")
+
+    def problem(self) -> Problem:
+        return Problem(self.question, history=_HISTORY.validate_json(self.history))
+
+
+class Ask(Question):
+    stream: bool = Field(
+        False, description="Send server-sent events: {text} as it is written, then {answer}."
+    )
+
+
+class Run(Question):
+    code: str = Field(max_length=100_000, description="The program to run in the sandbox.")
+
+
+class Verdict(Question):
+    approved: bool = Field(description="Whether the answer is right.")
+    answer: list[str] = Field([], description="The answer that was shown. May be repeated.")
+    code: str = Field("", max_length=100_000, description="Its program.")
+    reply: str = Field("", max_length=100_000, description="The model's reply.")
+    model: str = Field("", max_length=500, description="The model that wrote it.")

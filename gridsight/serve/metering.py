@@ -1,0 +1,61 @@
+"""A shared model as one request sees it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+from gridsight.models.chat import Message, Model, Reply, Request
+from gridsight.serve import metrics
+from gridsight.serve.jobs import Job
+
+# Local models would queue calls themselves, but then start on prompts that nobody waits for any more.
+_LOCAL_TURN = threading.Lock()
+_TRAITS = ("name", "context_tokens", "sees_images", "is_small", "is_concurrent", "trained_method")
+
+
+class Metered(Model):
+    """Counts the tokens of all its calls, holds them to `limit`, and stops when the client leaves."""
+
+    def __init__(self, model: Model, job: Job, limit: int | None = None) -> None:
+        vars(self).update({trait: getattr(model, trait) for trait in _TRAITS})
+        self.prompt_tokens = self.reply_tokens = 0
+        self.was_cut_off = False
+        self._model, self._job, self._limit = model, job, limit
+
+    def rate(
+        self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0
+    ) -> list[float]:
+        with self._turn():
+            return self._model.rate(messages, replies, fixed_messages)
+
+    def _reply(self, request: Request) -> Reply:
+        allowed = request.max_tokens if self._limit is None else self._limit - self.reply_tokens
+        if allowed <= 0:
+            self.was_cut_off = True
+            return Reply("", finished=False)
+
+        def listen(piece: str) -> None:
+            self._job.check()
+            if request.on_text:
+                request.on_text(piece)
+
+        with self._turn():
+            reply = self._model._reply(
+                replace(request, max_tokens=min(request.max_tokens, allowed), on_text=listen)
+            )
+        self.prompt_tokens += reply.prompt_tokens
+        self.reply_tokens += reply.reply_tokens
+        self.was_cut_off |= not reply.finished
+        metrics.TOKENS.labels("prompt").inc(reply.prompt_tokens)
+        metrics.TOKENS.labels("completion").inc(reply.reply_tokens)
+        return reply
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._job.waiting(), nullcontext() if self.is_concurrent else _LOCAL_TURN:
+            self._job.check()
+            yield
+        self._job.check()

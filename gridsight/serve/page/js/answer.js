@@ -1,0 +1,117 @@
+// How a finished answer looks.
+
+import { button, count, h, icon, iconButton, notice, saveAs, toast } from "./dom.js";
+import { downloadButtons } from "./downloads.js";
+import { Grid } from "./grid.js";
+import { program } from "./program.js";
+import { addFiles, goToCell, light } from "./sources.js";
+import { makeEdit } from "./state.js";
+
+const SHOWN_ROWS = 200;
+const SHOWN_VALUES = 200;
+const SHOWN_CELLS = 5;
+
+export function answerParts(turn) {
+  const { answer } = turn;
+  return [
+    h("div.headline", {}, headline(answer), badge(turn)),
+    answer.computed && h("p.computed", {}, answer.computed),
+    answer.result && resultTable(turn),
+    answer.chart && chart(turn),
+    answer.summary && h("p.summary", {}, answer.summary),
+    doubts(turn),
+    answer.code && program(answer.code, (code) => turn.run(code)),
+    cells(turn),
+    answer.notes.map((note) => h("p.small", {}, note)),
+    footer(turn),
+  ];
+}
+
+function headline({ answer: values, result, chart }) {
+  if (!values.length) return h("p.value.none", {}, "Cannot tell");
+  if (values.length === 1) {
+    return h(result || chart || values[0].length > 40 ? "p.value.long" : "p.value", { dir: "auto" }, values[0]);
+  }
+  const more = values.length > SHOWN_VALUES && h("li", {}, `and ${values.length - SHOWN_VALUES} more`);
+  return h("ul.value.long", {}, values.slice(0, SHOWN_VALUES).map((value) => h("li", { dir: "auto" }, value)), more);
+}
+
+function badge({ answer, wasRecomputed }) {
+  if (!answer.answer.length) return null;
+  if (!answer.confident) return h("span.badge.unsure", {}, icon("alert"), "Not sure");
+  return h("span.badge", {}, icon("check"), wasRecomputed ? "Recomputed" : "Computed");
+}
+
+function doubts(turn) {
+  const { answer, earlierDoubt, caveat } = turn;
+  const alternatives = answer.alternatives.map(({ answer: values, computed, code }) =>
+    h("li", {},
+      h("span", {}, "Or ", h("b", {}, values.slice(0, 6).join("; ") + (values.length > 6 ? "; …" : "")),
+        computed && `: ${computed}`),
+      code && button("Use this", null, () => turn.run(code), "plain"),
+    ),
+  );
+  const lines = [!answer.confident && answer.reason, earlierDoubt && `Before the correction: ${earlierDoubt}`, caveat];
+  if (!lines.some(Boolean) && !alternatives.length) return null;
+  return notice("warn",
+    lines.filter(Boolean).map((line) => h("p", {}, line)),
+    alternatives.length > 0 && h("ul.alternatives", {}, alternatives),
+    caveat && button("Ask again", "undo", () => turn.ask(), "plain"),
+  );
+}
+
+function resultTable(turn) {
+  const { result, edited } = turn.answer;
+  const name = edited ? `${edited} changed` : "result";
+  const file = () => new File([JSON.stringify(result)], `${name}.json`);
+  const rows = result.rows.slice(0, SHOWN_ROWS);
+  const isNumber = (text) => /^[^\p{L}]*$/u.test(text);
+  const numeric_columns = rows[0]?.map((_, index) => index + 1)
+    .filter((column) => rows.slice(result.header_rows).every((row) => isNumber(row[column - 1])));
+  const keep = () => (edited ? makeEdit({ table: edited, content: result }) : addFiles([file()]));
+  const canKeep = !edited || turn.sources.some((source) => turn.sees(source, edited));
+  return h("div.outcome", {},
+    new Grid({ ...result, rows, numeric_columns }).element,
+    rows.length < result.rows.length && h("p.small", {}, `The first ${SHOWN_ROWS} rows. A download has all.`),
+    h("div.actions", {},
+      canKeep && button(edited ? "Apply to the table" : "Add to the tables", edited ? "check" : "plus", keep, "plain"),
+      downloadButtons(name, () => ({ file: file() })),
+    ),
+  );
+}
+
+function chart({ answer, question }) {
+  const bytes = () => Uint8Array.from(atob(answer.chart.split(",")[1]), (letter) => letter.charCodeAt(0));
+  const save = button("PNG", "download", () => saveAs("chart.png", new Blob([bytes()], { type: "image/png" })));
+  return h("div.outcome", {}, h("img.chart", { src: answer.chart, alt: `Chart: ${question}` }), h("div.actions", {}, save));
+}
+
+function cells(turn) {
+  const { evidence, answer: values } = turn.answer;
+  if (!evidence.length) return null;
+  const first = evidence.toSorted((a, b) => values.includes(b.text) - values.includes(a.text)).slice(0, SHOWN_CELLS);
+  const chip = (cell) => {
+    if (!cell.row) return h("span.chip", { title: "Typed by the model" }, cell.text);
+    const title = `${cell.table}, row ${cell.row}, column ${cell.column}`;
+    return h("button.chip", { title, onclick: () => (light(turn), goToCell(cell)) }, cell.text || "(empty)");
+  };
+  const more = evidence.length - first.length;
+  return h("div.cells", {}, h("span.small", {}, "From"), first.map(chip), more > 0 && h("span.small", {}, `and ${count(more, "more cell")}`));
+}
+
+function footer(turn) {
+  const { answer } = turn;
+  const thumb = (label, symbol, approved) => {
+    const element = iconButton(label, symbol, () => turn.rate(approved));
+    element.ariaPressed = turn.approved === approved;
+    return element;
+  };
+  const text = () => answer.result?.rows.map((row) => row.join("\t")).join("\n") ?? answer.answer.join("\n");
+  const copy = () => navigator.clipboard.writeText(text()).then(() => toast("Copied"), (error) => toast(error.message));
+  return h("footer", {},
+    h("span.small", {}, turn.credit),
+    navigator.clipboard && answer.answer.length > 0 && !answer.chart && iconButton("Copy the answer", "copy", copy),
+    thumb("Right: save it with its table as an example", "up", true),
+    thumb("Wrong: save it with its table as an example", "down", false),
+  );
+}

@@ -1,0 +1,89 @@
+// The file as it came, with boxes over the cells that matter.
+
+import { postForBlob } from "./api.js";
+import { fill, h, svg } from "./dom.js";
+import { placeOf } from "./grid.js";
+
+// The boxes of a PDF are given as if its pages lay this far apart.
+const PAGE_PITCH = 10_000;
+const SHOWN_BYTES = 16_000;
+
+export function original(source, table) {
+  const { kind } = source.document;
+  if (kind === "image" || (kind === "pdf" && table.boxes.length)) return new Picture(source, table);
+  return kind === "text" ? new Text(source.file) : null;
+}
+
+class Text {
+  constructor(file) {
+    const shown = h("pre.scroller.raw", { tabindex: 0, "aria-label": "The file's text" });
+    this.element = h("figure.original", {}, h("figcaption", {}, "Original"), shown);
+    file.slice(0, SHOWN_BYTES).text().then((text) => {
+      // A browser cannot tell other encodings, and garbled text would only mislead.
+      if (text.slice(0, -1).includes("\ufffd")) this.element.remove();
+      shown.textContent = text + (file.size > SHOWN_BYTES ? "\n…" : "");
+    });
+  }
+
+  mark() {}
+}
+
+class Picture {
+  #marks = new Map();
+  #overlay = svg("svg", { "aria-hidden": "true" });
+  #caption = h("figcaption", {}, "Original");
+  #source;
+  #boxes;
+  #image;
+  #page;
+
+  constructor(source, table) {
+    this.#source = source;
+    this.#boxes = new Map(table?.boxes.map(({ row, column, box }) => [placeOf(row, column), box]));
+    this.#image = h("img", { alt: `${source.file.name}, as it was given`, onload: () => this.#draw() });
+    const frame = h("div.scroller", { tabindex: 0 }, h("div.picture", {}, this.#image, this.#overlay));
+    this.element = h("figure.original", {}, this.#caption, frame);
+    this.#turnTo(table?.boxes[0]?.box);
+  }
+
+  mark(name, places) {
+    const boxes = places.map((place) => this.#boxes.get(placeOf(...place))).filter(Boolean);
+    this.#marks.set(name, boxes);
+    if (name !== "doubtful" && boxes.length) this.#turnTo(boxes[0]);
+    this.#draw();
+  }
+
+  #pageOf(box) {
+    return this.#source.document.kind === "pdf" ? Math.floor(box[1] / PAGE_PITCH) + 1 : 1;
+  }
+
+  async #turnTo(box) {
+    const page = box ? this.#pageOf(box) : 1;
+    if (page === this.#page) return;
+    this.#page = page;
+    const { file, pictures, document } = this.#source;
+    if (!pictures.has(page)) pictures.set(page, postForBlob("preview", { file, page }).then(URL.createObjectURL));
+    try {
+      const url = await pictures.get(page);
+      if (page !== this.#page) return;
+      this.#image.src = url;
+      fill(this.#caption, document.kind === "pdf" ? `Original, page ${page}` : "Original");
+    } catch (error) {
+      pictures.delete(page);
+      fill(this.#caption, error.message);
+    }
+  }
+
+  #draw() {
+    const { naturalWidth, naturalHeight } = this.#image;
+    if (!naturalWidth) return;
+    const top = (this.#page - 1) * PAGE_PITCH;
+    this.#overlay.setAttribute("viewBox", `0 ${top} ${naturalWidth} ${naturalHeight}`);
+    const rectangles = [...this.#marks].flatMap(([name, boxes]) =>
+      boxes
+        .filter((box) => this.#pageOf(box) === this.#page)
+        .map(([x, y, right, bottom]) => svg("rect", { class: name, x, y, width: right - x, height: bottom - y })),
+    );
+    this.#overlay.replaceChildren(...rectangles);
+  }
+}

@@ -1,0 +1,329 @@
+import base64
+import io
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import openai
+import psutil
+import pytest
+from model_server import Endless, Raw, Text
+from PIL import Image, ImageDraw, ImageFont
+from pydantic import BaseModel
+from serving import EXAMPLES, file_part, image_part, program, text_part
+
+COSTS = "Item,Cost\nRent,900\nFood,240\nBus,60\n"
+ASKED = f"{COSTS}\nTotal cost?"
+TOTAL = program("print(df['Cost'].sum())", "1200")
+CAFES = (EXAMPLES / "cafes.png").read_bytes()
+
+
+def picture(*rows):
+    image = Image.new("RGB", (420, 60 * len(rows) + 20), "white")
+    draw = ImageDraw.Draw(image)
+    for number, row in enumerate(rows):
+        for column, text in enumerate(row):
+            left, top = 10 + 200 * column, 10 + 60 * number
+            draw.rectangle((left, top, left + 200, top + 60), outline="black")
+            draw.text((left + 20, top + 15), text, "black", ImageFont.load_default(26))
+    image.save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
+
+
+def said(completion):
+    return completion.choices[0].message.content
+
+
+def prompt(model):
+    return json.dumps(model.requests[-1]["messages"][-1]["content"])
+
+
+def test_a_prompt_with_no_table_is_an_ordinary_chat(server, text_model):
+    messages = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": "Hi, who are you?"},
+    ]
+
+    reply = server.client.chat.completions.create(
+        model="any", messages=messages, temperature=0.5, max_tokens=9
+    )
+
+    assert (said(reply), reply.choices[0].finish_reason, reply.usage.total_tokens) == ("Hello", "stop", 3)
+    sent = text_model.requests[0]
+    assert sent["messages"] == [{"role": "system", "content": "Be brief."}, messages[1]]
+    assert (sent["temperature"], sent["max_tokens"]) == (0.5, 9)
+
+
+def test_the_message_holds_the_programs_result_and_an_extra_field_its_evidence(server, text_model):
+    text_model.script(program("print(value('Food', 'Cost'))", "240"))
+
+    reply = server.chat(f"What does food cost?\n{COSTS}")
+
+    assert said(reply) == "240"
+    assert reply.gridsight["code"] == "print(value('Food', 'Cost'))"
+    assert (3, 2) in [(cell["row"], cell["column"]) for cell in reply.gridsight["evidence"]]
+    assert {"computed", "alternatives", "summary", "confident"} <= reply.gridsight.keys()
+
+
+def test_a_doubt_is_told_in_the_message(server, text_model):
+    text_model.script(program("print(df['Cost'].sum())", "999"))
+
+    answer, doubt = said(server.chat(ASKED)).split("\n\n")[:2]
+
+    assert answer == "1200"
+    assert doubt.startswith("Not sure.")
+
+
+def test_images_go_to_the_vision_model_and_other_files_to_the_text_model(server, text_model, vision_model):
+    text_model.script(TOTAL)
+    vision_model.script(program("print(df['Staff'].sum())", "60"))
+
+    seen = server.chat([image_part(CAFES), text_part("Total staff?")]).gridsight
+    written = server.chat([file_part("costs.csv", COSTS.encode()), text_part("Total cost?")]).gridsight
+
+    assert (seen["answer"], seen["model"], seen["method"]) == (["60"], "seer", "grounded")
+    assert (written["answer"], written["model"]) == (["1200"], "writer")
+    assert all(cell["box"] for cell in seen["evidence"])
+    assert "image_url" in prompt(vision_model)
+
+
+def test_the_vision_method_is_named_as_a_model_and_gets_the_very_file(server, vision_model):
+    vision_model.script(program("costs = [4, 6]\nprint(sum(costs))", "10"))
+    part = image_part(picture(("Item", "Cost"), ("Tea", "4"), ("Jam", "6")))
+
+    reply = server.chat([part, text_part("Total?")], model="gridsight-vision")
+
+    assert (said(reply), reply.gridsight["method"]) == ("10", "vision")
+    assert vision_model.requests[0]["messages"][-1]["content"][0] == part
+    assert "gridsight-vision" in [model.id for model in server.client.models.list()]
+    assert server.client.models.retrieve("gridsight").id == "gridsight"
+
+
+def test_a_photograph_reaches_the_model_upright_and_without_its_tags(server, vision_model):
+    tags = Image.Exif()
+    tags[0x0112] = 6
+    Image.new("RGB", (40, 20), "white").save(jpeg := io.BytesIO(), "JPEG", exif=tags)
+
+    reply = server.chat([image_part(jpeg.getvalue()), text_part("What is this?")])
+
+    url = vision_model.requests[0]["messages"][-1]["content"][0]["image_url"]["url"]
+    sent = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
+    assert (sent.size, dict(sent.getexif()), reply.gridsight["method"]) == ((20, 40), {}, "vision")
+
+
+def test_unfamiliar_fields_are_ignored(server, text_model):
+    text_model.script(TOTAL)
+    message = {"role": "user", "content": ASKED, "id": "m1", "name": "a"}
+
+    reply = server.client.chat.completions.create(
+        model="gridsight", messages=[message], max_completion_tokens=200, seed=1, extra_body={"novel": [1]}
+    )
+
+    assert (said(reply), text_model.requests[0]["max_tokens"]) == ("1200", 200)
+
+
+def test_images_of_two_turns_are_used_together(server, vision_model):
+    first = picture(("Item", "Cost"), ("Tea", "4"), ("Jam", "6"))
+    second = picture(("Item", "Cost"), ("Rice", "11"), ("Milk", "14"))
+    vision_model.script(program("print(use('image 2')['Cost'].sum() - use('image')['Cost'].sum())", "15"))
+
+    reply = server.chat(
+        [image_part(first), text_part("Total?")],
+        "10",
+        [image_part(second), text_part("Difference of totals?")],
+    )
+
+    assert said(reply) == "15"
+    assert prompt(vision_model).count("data:image") == 2
+    assert "Asked: Total?\\nAnswer: 10" in prompt(vision_model)
+
+
+def test_a_file_alone_is_answered_with_its_table_and_can_be_asked_about_next(server, text_model):
+    text_model.script(TOTAL)
+
+    table = said(server.chat(COSTS))
+
+    assert "| Rent | 900 |" in table
+    assert said(server.chat(COSTS, table, "Total cost?")) == "1200"
+    assert len(text_model.requests) == 1
+
+
+def test_a_change_to_a_table_holds_for_later_turns(server, text_model):
+    text_model.script(
+        program("df.loc[df['Item'] == 'Bus', 'Cost'] = 100\nprint(df)"), program("df['Cost'].sum()")
+    )
+    request = f"{COSTS}\nSet the cost of Bus to 100"
+
+    changed = said(server.chat(request))
+
+    assert "| Bus | 100 |" in changed
+    assert said(server.chat(request, changed, "Total cost?")) == "1240"
+
+
+def test_a_file_is_read_once_for_many_clients_whose_calls_reach_the_model_together(server, text_model):
+    together = threading.Barrier(12, timeout=60)
+    text_model.script(lambda _: (together.wait(), TOTAL)[1])
+    content, before = f"{COSTS}Nothing,0\n".encode(), server.metric("files_read_total")
+
+    with ThreadPoolExecutor(12) as pool:
+        replies = list(
+            pool.map(lambda n: server.chat([file_part(f"{n}.csv", content), text_part("Sum?")]), range(12))
+        )
+
+    assert [said(reply) for reply in replies] == ["1200"] * 12
+    assert [reply.gridsight["evidence"][0]["table"] for reply in replies] == list(map(str, range(12)))
+    assert server.metric("files_read_total") == before + 1
+
+
+def test_a_stream_that_is_cut_off_loses_no_text_and_closes_with_an_empty_delta(server, text_model):
+    text_model.script(Text("one two three four five", "length"))
+    body = {"messages": [{"role": "user", "content": "Count."}], "stream": True, "max_tokens": 5}
+
+    *events, end = server.http.post("/v1/chat/completions", json=body).text.strip().split("\n\n")
+
+    *pieces, closing = [json.loads(event.removeprefix("data: "))["choices"][0] for event in events]
+    assert "".join(piece["delta"]["content"] for piece in pieces) == "one two three four five"
+    assert {piece["finish_reason"] for piece in pieces} == {None}
+    assert (closing["delta"], closing["finish_reason"], end) == ({}, "length", "data: [DONE]")
+
+
+def test_a_streamed_answer_follows_the_models_reasoning_and_ends_with_usage(server, text_model):
+    text_model.script(TOTAL)
+
+    *chunks, last = server.chat(ASKED, stream=True, stream_options={"include_usage": True})
+
+    deltas = [chunk.choices[0].delta for chunk in chunks]
+    assert deltas[0].role == "assistant"
+    assert "".join(getattr(delta, "reasoning_content", "") for delta in deltas) == TOTAL
+    assert "".join(delta.content or "" for delta in deltas) == "1200"
+    assert chunks[-2].gridsight["confident"]
+    assert (last.choices, last.usage.completion_tokens) == ([], len(TOTAL.split()))
+
+
+def test_the_token_limit_covers_all_calls_and_half_a_program_is_never_run(server, text_model):
+    text_model.script(Text("<code> print ( 1", "length"))
+
+    reply = server.chat(ASKED, max_completion_tokens=4)
+
+    assert (reply.choices[0].finish_reason, reply.gridsight["answer"]) == ("length", [])
+    assert (len(text_model.requests), reply.usage.completion_tokens) == (1, 4)
+
+
+class Total(BaseModel):
+    total: int
+    confident: bool
+
+
+class Share(BaseModel):
+    amount: int
+    unit: str
+
+
+def parsed(server, shape, content=ASKED):
+    messages = [{"role": "user", "content": content}]
+    reply = server.client.chat.completions.parse(model="gridsight", messages=messages, response_format=shape)
+    return reply.choices[0].message
+
+
+def test_a_plain_schema_is_filled_without_the_model(server, text_model):
+    text_model.script(TOTAL)
+
+    assert parsed(server, Total).parsed == Total(total=1200, confident=True)
+    assert json.loads(said(server.chat(ASKED, response_format={"type": "json_object"})))["answer"] == ["1200"]
+    assert not any("response_format" in request for request in text_model.requests)
+
+
+@pytest.mark.parametrize("content", [ASKED, "Make up a sum."])
+def test_any_other_schema_is_passed_to_the_model(server, text_model, content):
+    text_model.script(lambda sent: '{"amount": 1200, "unit": "$"}' if "response_format" in sent else TOTAL)
+
+    assert parsed(server, Share, content).parsed == Share(amount=1200, unit="$")
+    assert text_model.requests[-1]["response_format"]["json_schema"]["schema"]["title"] == "Share"
+
+
+def test_no_answer_is_a_refusal_where_a_schema_has_no_room_for_it(server, text_model):
+    text_model.script("<answer>cannot tell</answer>")
+
+    message = parsed(server, Total)
+
+    assert (message.content, message.refusal.startswith("Cannot tell")) == (None, True)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("content", "options", "words"),
+    [
+        ([image_part(b"not a picture"), text_part("Total?")], {}, "image.png is damaged"),
+        ([file_part("a.csv", b""), text_part("Total?")], {}, "a.csv is empty"),
+        ([{"type": "file", "file": {"file_id": "file-1"}}], {}, "no file_data"),
+        ([{"type": "input_audio"}], {}, "messages.0.content.0.type"),
+        (ASKED, {"model": "gridsight-vision"}, "needs an image"),
+        ("Hi", {"max_tokens": 0}, "max_tokens"),
+    ],
+)
+def test_a_bad_request_gets_one_line_in_openais_shape(server, content, options, words, stream):
+    with pytest.raises(openai.BadRequestError) as caught:
+        server.chat(content, stream=stream, **options)
+
+    assert words in caught.value.body["message"]
+    assert caught.value.type == "invalid_request_error"
+
+
+@pytest.mark.parametrize(("upstream", "status"), [(500, 502), (401, 502), (400, 400)])
+def test_a_failing_model_is_told_from_a_refused_prompt_and_service_goes_on(
+    server, text_model, upstream, status
+):
+    text_model.script(Raw(upstream, {"error": {"message": "No good"}}))
+
+    with pytest.raises(openai.APIStatusError, match="No good") as caught:
+        server.chat(ASKED)
+    text_model.script(TOTAL)
+
+    assert (caught.value.status_code, said(server.chat(ASKED))) == (status, "1200")
+
+
+def test_a_failure_in_the_middle_of_a_stream_reaches_the_client(server, text_model):
+    text_model.script(program("1 / 0"), Raw(500, "Down"))
+
+    with pytest.raises(openai.APIError, match="HTTP 500"):
+        list(server.chat(ASKED, stream=True))
+
+
+def test_a_model_that_cannot_stream_is_understood(server, text_model):
+    text_model.script(Raw(200, {"choices": [{"message": {"content": TOTAL}, "finish_reason": "stop"}]}))
+
+    assert said(server.chat(ASKED)) == "1200"
+
+
+def test_service_goes_on_after_the_sandbox_is_killed(server, text_model):
+    text_model.script(TOTAL)
+    server.chat(ASKED)
+    (sandbox,) = psutil.Process(server.process.pid).children()
+
+    sandbox.kill()
+
+    assert said(server.chat(ASKED)) == "1200"
+
+
+def test_a_client_that_leaves_a_stream_stops_the_model(server, text_model):
+    text_model.script(endless := Endless())
+
+    with server.chat(ASKED, stream=True) as stream:
+        next(stream)
+
+    assert endless.abandoned.wait(60)
+
+
+@pytest.mark.parametrize("piece", ["and ", "<think>"])
+def test_a_client_that_stops_waiting_stops_the_model_even_while_it_thinks(server, text_model, piece):
+    text_model.script(endless := Endless(piece))
+    connection = HTTPConnection(server.url.removeprefix("http://"))
+    body = json.dumps({"messages": [{"role": "user", "content": ASKED}]})
+
+    connection.request("POST", "/v1/chat/completions", body, {"Content-Type": "application/json"})
+    assert endless.started.wait(60)
+    connection.close()
+
+    assert endless.abandoned.wait(60)
+    assert len(text_model.requests) == 1
