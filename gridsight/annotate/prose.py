@@ -122,8 +122,7 @@ def _solution(case: Case, reply: str) -> Solution:
     if not (solution.reason and solution.answer):
         raise RejectedError(Cause.BAD_FORMAT, 'Give the steps, and end with "Therefore, the answer is ...".')
     case.require_short(solution)
-    if not case.settings.paper_rule:
-        check_reasoning(f"{solution.reason} {solution.answer[0]}")
+    check_reasoning(f"{solution.reason} {solution.answer[0]}")
     stated = re.fullmatch(
         r"(?is)the (?:final )?answers? (?:is|are):?\s+\**(.+?)\.?\**\.?", solution.answer[0]
     )

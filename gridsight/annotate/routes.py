@@ -123,7 +123,7 @@ def _annotation(case: Case, method: str, kept: Kept) -> dict[str, Any]:
         "reply": METHODS[method].target(kept.solution),
         "teacher": case.teacher.traits.name,
         "checked_by": kept.truth.checked_by,
-        "checked_how": kept.truth.checked_how + "; by the paper's rule alone" * case.settings.paper_rule,
+        "checked_how": kept.truth.checked_how,
     }
 
 

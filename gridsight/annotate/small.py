@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import ast
 import json
-from dataclasses import replace
 
 from gridsight.annotate.case import Case
 from gridsight.annotate.checks.running import parse_program, require_match, run
-from gridsight.annotate.traces import checked
+from gridsight.annotate.traces import checked, labelled
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.models import Message, Model, Reply
 from gridsight.solve import METHODS, Solution, agreement, analysis, solve
@@ -48,8 +47,8 @@ def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
         if method == "vision":
             code = _self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
         solution = Solution(chosen["computed"], _as_verdict(code, result, case), tuple(answer))
-        how = f"{truth.checked_how}; the reasoning is worded from the program"
-        return Kept(checked(case, solution, method, truth), replace(truth, checked_how=how))
+        solution = checked(case, solution, method, truth)
+        return labelled(case, solution, truth, "the reasoning is worded from the program")
     except RejectedError as rejection:
         rejection.reply = code
         raise

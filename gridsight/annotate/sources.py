@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from gridsight import read
 from gridsight.annotate.settings import Settings
 from gridsight.batch import Shard
 from gridsight.errors import InputError
@@ -72,6 +73,17 @@ def _read(file: Path) -> Iterator[Example]:
     if file.suffix.lower() == ".jsonl":
         yield from read_examples(file)
     elif file.is_file():
-        yield Example(id=file.name, table=str(file.absolute()))
+        yield from map(Example.model_validate, _tables_of(file))
     else:
         raise InputError(f"{file} is not a file. Name JSONL files of examples, or table files.")
+
+
+def _tables_of(file: Path) -> list[dict[str, str]]:
+    """A path stands for a file's first table, so the tables of a file with several are written out."""
+    name, path = file.as_posix(), str(file.absolute())
+    if read.is_image(file):
+        return [{"id": name, "image": path}]
+    tables = () if file.suffix.lower() in (".csv", ".tsv") else read.load(file).tables
+    if len(tables) < 2:
+        return [{"id": name, "table": path}]
+    return [{"id": f"{name}.t{number}", "table": table.to_html()} for number, table in enumerate(tables, 1)]

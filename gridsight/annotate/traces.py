@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from gridsight.annotate.case import Case
 from gridsight.annotate.checks.trace import verify
 from gridsight.annotate.prompts import teaching
@@ -19,12 +21,17 @@ def trace(case: Case, method: str, truth: Truth) -> Kept:
         lambda reply: checked(case, METHODS[method].parse(reply), method, truth),
         temperature,
     )
-    return Kept(solution, truth)
+    return labelled(case, solution, truth)
 
 
 def checked(case: Case, solution: Solution, method: str, truth: Truth) -> Solution:
     case.require_short(solution)
     return verify(solution, truth.result, case.example, case.problem, method, case.settings.paper_rule)
+
+
+def labelled(case: Case, solution: Solution, truth: Truth, *remarks: str) -> Kept:
+    how = [truth.checked_how, *remarks, *["by the paper's rule alone"] * case.settings.paper_rule]
+    return Kept(solution, replace(truth, checked_how="; ".join(how)))
 
 
 def require_visible(case: Case) -> None:

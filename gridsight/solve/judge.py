@@ -12,6 +12,8 @@ from gridsight.solve.reply import without_thinking
 #: The lowest ratings that pass, as in TableLLM.
 PROSE_PASSES = 7
 CHART_PASSES = 5
+# A reasoning model thinks at length before it rates.
+_THINKING_ROOM = 4096
 
 _INSTRUCTIONS = """\
 You rate a candidate's {subject} against a reference that is known to be right. {criterion}
@@ -62,6 +64,7 @@ class Judge:
         reply = self.model.chat(
             [Message("system", instructions), Message("user", request)],
             grammar=_REPLY_FORMAT if self.model.is_small else None,
+            max_tokens=min(_THINKING_ROOM, self.model.context_tokens // 4),
             fixed_messages=1,
         )
         explanation = without_thinking(reply.text)

@@ -213,3 +213,12 @@ def test_the_eight_merge_templates_mean_what_they_say(annotate):
     assert {example.checked_by for example in kept} == {"gold"}
     one, other = ({row[0] for row in t.rows()} for t in problem_for(kept[0], "spreadsheet").tables.values())
     assert one - other and other - one
+
+
+def test_every_table_of_a_plain_file_gets_questions(annotate, tmp_path):
+    table = "| Port | Seats |\n| --- | --- |\n| Oslo | {} |\n| Cork | 4 |\n\n"
+    (tmp_path / "report.md").write_text(table.format(7) + table.format(9))
+    options = [tmp_path / "report.md", "--method", "spreadsheet", "--operations", "query"]
+
+    with teacher(uploaded=["[query-filter] Oslo seats?"], pandas=[RIGHT]) as server:
+        assert [kept["answers"] for kept in annotate([], server, *options).kept] == [["7"], ["9"]]

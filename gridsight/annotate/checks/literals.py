@@ -7,7 +7,6 @@ import calendar
 import re
 from collections.abc import Iterator
 from itertools import combinations
-from typing import TypeGuard
 
 from gridsight.annotate.checks.cells import Cells, Value, amount, amounts, words
 from gridsight.solve import wording
@@ -36,7 +35,13 @@ class Literals:
         self._given |= set(range(1, places + 1))
         self.nodes = list(ast.walk(tree))
         self._parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
-        self._values = {node: node.value for node in self.nodes if _is_value(node)}
+        self._values: dict[ast.AST, Value] = {
+            node: node.value
+            for node in self.nodes
+            if isinstance(node, ast.Constant)
+            and isinstance(node.value, Value)
+            and type(node.value) is not bool
+        }
         #: The literals that are the table's values.
         self.data = {node: value for node, value in self._values.items() if self._is_data(node, value)}
 
@@ -114,14 +119,14 @@ class Literals:
         siblings = parent.values if isinstance(parent, ast.Dict) else getattr(parent, "elts", [])
         return not _is_table_text(text) and not any(_unsigned(other) in self.data for other in siblings)
 
-    def _pairs(self) -> Iterator[tuple[ast.AST | None, ast.AST | None]]:
+    def _pairs(self) -> Iterator[tuple[ast.AST, ast.AST]]:
         """A key and its value, the members of a record, and the items of lists that run side by side."""
         columns = []
         for node in self.nodes:
             is_nested = isinstance(self._parents.get(node), ast.List | ast.Tuple)
             members = node.values if isinstance(node, ast.Dict) else getattr(node, "elts", [])
             if isinstance(node, ast.Dict):
-                yield from zip(node.keys, node.values, strict=True)
+                yield from ((key, value) for key, value in zip(node.keys, members, strict=True) if key)
             if is_nested and not any(_number(member) in self._given for member in members):
                 yield from ((members[0], member) for member in members[1:])
             elif isinstance(node, ast.List) and not is_nested and len(members) > 2:
@@ -141,19 +146,15 @@ class Literals:
         return self._parents[parent] if isinstance(parent, ast.UnaryOp) else parent
 
 
-def _is_value(node: ast.AST) -> TypeGuard[ast.Constant]:
-    return isinstance(node, ast.Constant) and type(node.value) in (str, int, float)
-
-
 def _is_table_text(value: Value | None) -> bool:
     return isinstance(value, str) and (value.strip().count("\n") > 0 or "<t" in value)
 
 
-def _unsigned(node: ast.AST | None) -> ast.AST | None:
+def _unsigned(node: ast.AST) -> ast.AST:
     return node.operand if isinstance(node, ast.UnaryOp) else node
 
 
-def _number(node: ast.AST | None) -> float | None:
+def _number(node: ast.AST) -> float | None:
     value = node.value if isinstance(node := _unsigned(node), ast.Constant) else None
     return value if isinstance(value, int | float) else None
 
