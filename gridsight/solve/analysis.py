@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 
 _LIBRARY_NAMES = {*dir(builtins), "pd", "np"}
 # Every other function that a program is given reads the table.
-_NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of"}
+_NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of", "mean", "fraction"}
+_NOT_THE_TABLE |= {"days_between", "minutes_between", "is_earlier"}
 
 
 def parse(code: str) -> ast.Module | None:

@@ -14,8 +14,6 @@ from gridsight.solve.methods import Inputs, Method, Prompt
 from gridsight.solve.reply import Solution
 from gridsight.solve.results import as_texts
 
-# Every other function that a program is given reads the table.
-_NOT_THE_TABLE = {"display", "difference", "change", "percent_change", "percent_of"}
 _NO_SOLUTION = "The reply holds neither a program nor an answer."
 
 
@@ -69,8 +67,7 @@ def run_solution(reply: Reply, solution: Solution, prompt: Prompt, inputs: Input
 def _uses_table(code: str, inputs: Inputs) -> bool:
     if not inputs.tables and not inputs.files:
         return not analysis.echoes_constant(code)
-    given = (analysis.given_functions(code) | {"df", "table", "tables"}) - _NOT_THE_TABLE
-    return analysis.output_uses(code, given if inputs.tables else (), inputs.files)
+    return analysis.output_uses(code, analysis.table_names(code) if inputs.tables else (), inputs.files)
 
 
 def _is_empty(result: sandbox.Result | None) -> bool:

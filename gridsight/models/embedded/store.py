@@ -81,7 +81,8 @@ def _install(name: str, folder: Path) -> EmbeddedModel | None:
                     shutil.copyfile(source / setting, partial / setting)
             convert(source, partial, Architecture.from_config(hub.read_json(source / "config.json")), name)
             model = EmbeddedModel(name, partial, folder.name)
-            _examine(model)
+            if not model.trained_method:  # Ours may rightly reply with a program.
+                _examine(model)
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)

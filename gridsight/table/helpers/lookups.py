@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gridsight.table import structure
+from gridsight.table import formats, structure
 from gridsight.table.helpers.sheet import Sheet
 from gridsight.table.model import Position, Table
 
-#: A table that the program carries itself, as a list of rows.
-Grid = Table | Sequence[Sequence[object]]
+#: A table that the program carries itself, as a list of rows or as HTML, Markdown or LaTeX.
+Grid = Table | str | Sequence[Sequence[object]]
 
 
 class Lookups:
@@ -57,6 +57,8 @@ class Lookups:
         return [f"{tuple(start)} to {tuple(end)}" for start, end in regions] or ["none"]
 
     def _table(self, data: Grid | None) -> Table:
+        if isinstance(data, str):
+            return formats.parse(data, formats.guess_format(data))[0]
         if data is not None:
             return data if isinstance(data, Table) else Table.from_rows([list(map(str, r)) for r in data])
         if self._sheet is None:
