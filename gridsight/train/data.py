@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,11 +45,16 @@ class Data(BaseModel):
 
 
 class _Kept(NamedTuple):
-    offset: int
+    """What stays in memory of a row."""
+
     tokens: int
     method: str | None
     kinds: tuple[str | None, ...]
     digest: bytes
+    offset: int = 0
+
+
+_Measured = tuple[Row, _Kept]
 
 
 def file_hash(path: Path) -> str:
@@ -74,15 +80,15 @@ def prepare_data(recipe: Recipe, name: str, student: Student, method: str | None
                 fault = fault or f"{id}: {outcome}" * is_broken
                 log.write(json.dumps({"id": id, "cause": str(outcome)}) + "\n")
                 continue
-            lesson, row, digest = outcome
-            kept.append(_Kept(rows.tell(), row["tokens"], lesson.method, lesson.kinds, digest))
+            row, item = outcome
+            kept.append(item._replace(offset=rows.tell()))
             rows.write(json.dumps({"id": id, **row}).encode() + b"\n")
         if dropped[_BROKEN] > _MOST_BROKEN * len(kept):
             raise InputError(f"{dropped[_BROKEN]:,} examples for {name} are broken. The first is {fault}")
         if not kept:
             causes = describe_dropped(dropped) or "its files are empty"
             raise InputError(f"The {name} stage has no example to use: {causes}. Change {name}.data.")
-        chosen = _choose(kept, stage, random.Random(recipe.seed), name)
+        chosen = sorted(_choose(kept, stage, random.Random(recipe.seed), name), key=attrgetter("offset"))
         dropped["beyond the mix or limit"] = len(kept) - len(chosen)
         with (folder / ROWS_FILE).open("wb") as file:
             for item in chosen:
@@ -101,9 +107,6 @@ def prepare_data(recipe: Recipe, name: str, student: Student, method: str | None
 
 def describe_dropped(dropped: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {cause}" for cause, count in dropped.items() if count)
-
-
-_Measured = tuple[Lesson, Row, bytes]
 
 
 def _measured(
@@ -139,22 +142,19 @@ def _measure(stage: Stage, student: Student, lesson: Lesson) -> _Measured:
     if tokens > (most := min(stage.max_length, student.audience.context_tokens)):
         raise Unsuited(f"over {most:,} tokens")
     messages = [{"role": turn.role, "content": turn.text} for turn in turns]
-    row = {"messages": messages, "images": images, "tokens": tokens}
+    row: Row = {"messages": messages, "images": images, "tokens": tokens}
     if lesson.example:
         row |= {"method": lesson.method, "example": lesson.example}
     contents = [messages, (lesson.example or {}).get("answers"), lesson.image and file_hash(lesson.image)]
-    return Lesson((), None, method=lesson.method, kinds=lesson.kinds), row, _digest(contents)
-
-
-def _digest(contents: object) -> bytes:
-    return hashlib.sha256(json.dumps(contents).encode()).digest()
+    digest = hashlib.sha256(json.dumps(contents).encode()).digest()
+    return row, _Kept(tokens, lesson.method, lesson.kinds, digest)
 
 
 def _choose(kept: list[_Kept], stage: Stage, draw: random.Random, name: str) -> list[_Kept]:
     """As many as the scarcest part of the mix allows. A larger limit keeps the choice of a smaller one."""
     shuffled = draw.sample(kept, len(kept))
     if not stage.mix:
-        return sorted(shuffled[: stage.limit])
+        return shuffled[: stage.limit]
     shares = {kind: share / sum(stage.mix.values()) for kind, share in stage.mix.items() if share}
     parts: dict[str, list[_Kept]] = {kind: [] for kind in shares}
     for item in shuffled:
@@ -164,6 +164,4 @@ def _choose(kept: list[_Kept], stage: Stage, draw: random.Random, name: str) -> 
         known = sorted({kind for item in kept for kind in item.kinds if kind})
         raise InputError(f"No example for {name} is of kind {missing[0]!r}. Mix these: {', '.join(known)}.")
     total = min(stage.limit or len(kept), *(len(parts[kind]) / share for kind, share in shares.items()))
-    return sorted(
-        item for kind, part in parts.items() for item in part[: max(1, round(total * shares[kind]))]
-    )
+    return [item for kind, part in parts.items() for item in part[: max(1, round(total * shares[kind]))]]

@@ -55,14 +55,17 @@ class Hardware:
         return self.processes * self.nodes
 
     def __str__(self) -> str:
-        each = f"a GPU of {self.gpu_bytes / 2**30:.0f} GiB" if self.gpu_bytes else "the CPU"
-        return f"{self.world} process{'es' * (self.world > 1)} on {each}{' each' * (self.world > 1)}"
+        if self.gpu_bytes:
+            return f"{self.world} GPU{'s' * (self.world > 1)} of {self.gpu_bytes / 2**30:.0f} GiB"
+        return f"{self.world} CPU process{'es' * (self.world > 1)}"
 
 
 class Fit(BaseModel):
     """Settings that change a stage's speed and memory, but not what it learns."""
 
     on_gpu: bool
+    #: What weights and their optimiser take in each process.
+    resident_bytes: int
     bfloat16: bool
     #: Small updates would vanish in 16-bit weights, unless DeepSpeed keeps a wider copy.
     wide_weights: bool
@@ -91,23 +94,20 @@ def fit(recipe: Recipe, stage: str, student: Student, longest: int, hardware: Ha
     width = 4 if wide_weights else 2
     resident = student.weight_count * _bytes_a_weight(recipe, is_grpo, width, deepspeed, hardware.world)
     free = _USABLE * hardware.gpu_bytes - resident if on_gpu else _CPU_ACTIVATION_BYTES
-    plain, checkpointed = (int(free / bytes_a_token(student, width, liger, saves)) for saves in (False, True))
-    checkpointing = plain < longest if recipe.checkpointing is None else recipe.checkpointing
-    budget = min(
-        checkpointed if checkpointing else plain, _MOST_TOKENS_ON_GPU if on_gpu else _MOST_TOKENS_ON_CPU
-    )
-    if on_gpu and not recipe.tokens_per_pass and (checkpointed if checkpointing else plain) < longest:
+    checkpointing = recipe.checkpointing
+    if checkpointing is None:
+        checkpointing = longest * bytes_a_token(student, width, liger, checkpointing=False) > free
+    room = int(free / bytes_a_token(student, width, liger, checkpointing))
+    budget = recipe.tokens_per_pass or min(room, _MOST_TOKENS_ON_GPU if on_gpu else _MOST_TOKENS_ON_CPU)
+    if on_gpu and not recipe.tokens_per_pass and room < longest:
         raise SetupError(
             f"{stage} needs {resident / 2**30:.0f} GiB for its weights, and the rest of the card does "
             f"not hold an example of {longest:,} tokens. Lower {stage}.max_length, or use a smaller model "
             "or more GPUs with deepspeed=zero3."
         )
-    text = student.text
-    cache = (
-        2 * text.num_hidden_layers * text.hidden_size * text.num_key_value_heads / text.num_attention_heads
-    )
     return Fit(
         on_gpu=on_gpu,
+        resident_bytes=int(resident),
         bfloat16=bfloat16,
         wide_weights=wide_weights,
         deepspeed=deepspeed,
@@ -115,8 +115,8 @@ def fit(recipe: Recipe, stage: str, student: Student, longest: int, hardware: Ha
         vllm=is_grpo and "vllm" in hardware.libraries,
         offload=on_gpu and resident > 0.35 * hardware.gpu_bytes,
         checkpointing=checkpointing,
-        tokens_per_pass=max(longest, recipe.tokens_per_pass or budget),
-        replies_at_once=max(1, int(free / (width * (cache + 4 * text.intermediate_size) * longest))),
+        tokens_per_pass=max(longest, budget),
+        replies_at_once=max(1, int(free / (longest * _bytes_a_written_token(student, width)))),
     )
 
 
@@ -127,6 +127,13 @@ def bytes_a_token(student: Student, width: int, liger: bool, checkpointing: bool
     layer = width * (7 * hidden + 3 * inner if liger else 10 * hidden + 4 * inner)
     body = layers * width * hidden + 2 * layer if checkpointing else layers * layer
     return body + (0 if liger else 14 * text.vocab_size)
+
+
+def _bytes_a_written_token(student: Student, width: int) -> float:
+    """Every layer's keys and values, and one layer's activations."""
+    text = student.text
+    keys = text.hidden_size * text.num_key_value_heads / text.num_attention_heads
+    return width * (2 * keys * text.num_hidden_layers + 4 * text.intermediate_size)
 
 
 def _bytes_a_weight(recipe: Recipe, is_grpo: bool, width: int, deepspeed: str | None, world: int) -> float:

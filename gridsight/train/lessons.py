@@ -20,6 +20,7 @@ from gridsight.tasks import Example, read_examples
 
 # MMTab's records name two other folders for the images of this archive.
 _MMTAB_IMAGES = "IID_train_image"
+_NEEDS_EYES = "for a model that sees images"
 _ROLES = {"human": "user", "gpt": "assistant"}
 
 
@@ -74,6 +75,8 @@ class Syllabus:
 
     def _recognition(self, image: Path | None, code: str, format: str | None = None) -> Lesson:
         format = format or formats.guess_format(code)
+        if not self.audience.sees_images:
+            raise Unsuited(_NEEDS_EYES)
         if not image or not code or format not in RECOGNITION_FORMATS:
             raise Unsuited("without an image and its table's code")
         return Lesson([Message("user", recognition_prompt(format))], image, code)
@@ -88,7 +91,7 @@ class Syllabus:
         if name not in METHODS:
             raise InputError(f"There is no method {name!r}. Use one of: {', '.join(METHODS)}.")
         if name == "vision" and not sees_images:
-            raise Unsuited("for a model that sees images")
+            raise Unsuited(_NEEDS_EYES)
         method = METHODS[name]
         turns = method.prompt(problem_for(example, name, sees_images), self.audience).messages
         lesson = Lesson(turns, example.image_path if any(t.images for t in turns) else None, method=name)
@@ -106,7 +109,7 @@ class Syllabus:
         if self.stage == "grpo":
             raise Unsuited("without answers")
         if image and not self.audience.sees_images:
-            raise Unsuited("for a model that sees images")
+            raise Unsuited(_NEEDS_EYES)
         path = _mmtab_image(folder, image) if image else None
         if self.stage == "recognition":
             return self._recognition(path, turns[-1].text)

@@ -43,8 +43,7 @@ def model_card(history: Sequence[Job]) -> str:
     is_on_hub = base != RANDOM_MODEL and not base.startswith("/")
     header = {"library_name": "transformers", "tags": ["gridsight", "tables"]}
     header |= {"base_model": base} if is_on_hub else {}
-    option = "--vision-model" if method == "vision" or last.name == "recognition" else "--model"
-    use = f'ask "Which row is the largest?" table.png {option}' if method else f"read table.png {option}"
+    use = 'ask "Which row is the largest?" table.png' if last.name != "recognition" else "read table.png"
     stages = "\n".join(map(_row, history))
     left_out = "\n".join(f"- {job.name}: {describe_dropped(job.data.dropped) or 'none'}" for job in history)
     settings = {job.name: job.recipe.learning_settings(job.name) for job in history}
@@ -59,7 +58,7 @@ It has not been scored: `gridsight eval` does that.
 The licences of the base model and of the data apply to it.
 
 ```sh
-gridsight {use} THIS_FOLDER
+gridsight {use} --model THIS_FOLDER
 ```
 
 | stage | examples | steps | first tenth | last tenth | SHA-256 of the examples |

@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 from filelock import FileLock, Timeout
 
-from gridsight.errors import InputError, require_extra
+from gridsight.errors import InputError, SetupError, require_extra
 from gridsight.models import hub
 from gridsight.train.checks import TrainingError
 from gridsight.train.engine import quieten
@@ -25,6 +25,7 @@ from gridsight.train.recipe import Recipe
 _MARK, _LOCK = ".gridsight-train", ".lock"
 # For another node to plan or merge.
 _WAIT_SECONDS = 6 * 3600
+_STDERR = 2
 
 
 def train(
@@ -117,23 +118,36 @@ def _run(job: Job, hardware: Hardware) -> None:
     checkpoint = job.last_checkpoint()
     if checkpoint and len(checkpoint[1]) == job.steps:
         return
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if not hardware.gpu_bytes and (needed := job.fit.resident_bytes * hardware.processes) > memory / 2:
+        raise SetupError(
+            f"There is no GPU, and {job.model} would take {needed / 2**30:.0f} GiB, over half of this "
+            "machine's memory. Use a smaller model, as smolvlm-cpu does."
+        )
     hub.fetch(job.model, hub.MODEL_FILES)
-    if hardware.world == 1 and not hardware.gpu_bytes:
+    if hardware.world > 1 or hardware.gpu_bytes:
+        _run_with_torchrun(job, hardware)
+    else:
         from gridsight.train.engine.pipelines import run_stage
 
-        return run_stage(job)
-    # Fresh processes, so that each stage finds the cards empty.
+        run_stage(job)
+
+
+def _run_with_torchrun(job: Job, hardware: Hardware) -> None:
+    """In fresh processes, so that each stage finds the cards empty."""
     command = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={hardware.processes}"]
     if hardware.nodes > 1:
         command += [f"--nnodes={hardware.nodes}", "--rdzv-backend=c10d", f"--rdzv-id={job.name}"]
-        command += [f"--rdzv-endpoint={hardware.rendezvous}", f"--rdzv-conf=join_timeout={_WAIT_SECONDS}"]
+        command += [f"--rdzv-endpoint={hardware.rendezvous}"]
+        command += [f"--rdzv-conf=join_timeout={_WAIT_SECONDS},read_timeout={_WAIT_SECONDS}"]
     else:
         command.append("--standalone")
-    (job.folder / ERROR_FILE).unlink(missing_ok=True)
     command += ["-m", "gridsight.train.engine", str(job.folder / JOB_FILE)]
-    status = subprocess.run(
-        command, stdout=sys.__stderr__, env={"OMP_NUM_THREADS": "1", **os.environ}
-    ).returncode
+    # Without the last, ms-swift would spread each model over any cards that have no process.
+    variables = {"OMP_NUM_THREADS": "1", **os.environ, "SWIFT_SINGLE_DEVICE_MODE": "1"}
+    (job.folder / ERROR_FILE).unlink(missing_ok=True)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=_STDERR, env=variables) as process:
+        status = process.wait()
     if (job.folder / ERROR_FILE).exists():
         raise TrainingError((job.folder / ERROR_FILE).read_text())
     if status:

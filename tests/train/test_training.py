@@ -109,7 +109,12 @@ def test_a_loss_that_is_not_a_number_fails_the_run(recipe, tmp_path):
 def test_a_shared_adapter_goes_on_training_against_its_own_start(recipe, tiny_run, tmp_path, read_log):
     start = str(tiny_run / "2-reasoning/model")
 
-    train(recipe(model=start, tuning="shared", reasoning={"learning_rate": 1e-4}, grpo=GRPO), tmp_path)
+    train(
+        recipe(
+            model=start, tuning="shared", checkpointing=True, reasoning={"learning_rate": 1e-4}, grpo=GRPO
+        ),
+        tmp_path,
+    )
 
     first, second = (
         load_file(tmp_path / s / "adapter/adapter_model.safetensors") for s in ("2-reasoning", "3-grpo")

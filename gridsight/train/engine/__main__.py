@@ -1,6 +1,8 @@
 """One of the processes that torchrun starts for a stage."""
 
+import os
 import sys
+import threading
 from pathlib import Path
 
 from gridsight.errors import GridsightError
@@ -9,7 +11,14 @@ from gridsight.train.engine import quieten
 from gridsight.train.job import ERROR_FILE, Job
 
 
+def _end_with_the_command() -> None:
+    """Standard input closes when `gridsight train` ends, even if it is killed."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 def main(path: Path) -> None:
+    threading.Thread(target=_end_with_the_command, daemon=True).start()
     quieten()
     import torch.distributed
 
