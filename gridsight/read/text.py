@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import unicodedata
 from dataclasses import replace
 from pathlib import Path
@@ -55,6 +56,9 @@ def _decode(path: Path, is_html: bool) -> tuple[str, tuple[str, ...]]:
     usual = ["utf-8"] if is_html else ["utf-8", "windows-1252"]
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=usual, is_html=is_html)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if "\0" in text:
+        # Fixed-width exports pad the end of a cell with NUL. Binary files have it anywhere.
+        text = re.sub(r"(?<!\0)\0++(?=[\",;|\t\r\n]|\Z)", "", text)
     if "\0" in text:
         raise InputError(f"{path.name} is neither text nor an image. Save the table as CSV, in UTF-8.")
     note = f"{path.name} is not UTF-8, so it was read as {encoding}. Save it as UTF-8 if letters look wrong."

@@ -25,6 +25,7 @@ SAVED = {
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "note": CLEAN + "\nCounted in May\n",
     "source": CLEAN + "Source: the shop\n",
+    "padded with NUL": CLEAN.replace("Oslo", "Oslo\0\0"),
     "fenced": f"```csv\n{CLEAN}```\n",
     "decomposed": CLEAN.replace("ë", "e\u0308"),
 }

@@ -126,6 +126,17 @@ def test_several_tables_on_a_sheet_are_kept_apart(book, rows, expected):
     assert [table.rows() for table in load(book(rows)).tables] == list(map(texts, expected))
 
 
+@pytest.mark.parametrize("counts", [(2000, 7), ("n/a", "n/a")])
+def test_records_after_an_empty_row_are_no_new_table(book, counts):
+    (table,) = load(book([*STAFF, [], *zip(("Cy", "Di"), counts, strict=True)])).tables
+
+    assert table.height == 5
+
+
+def test_a_title_in_the_margin_belongs_to_the_table(book):
+    assert load(book([["Stock"], [], *([None, None, *row] for row in STOCK)])).tables[0].title == "Stock"
+
+
 def test_a_bold_header_starts_a_table_of_text(book):
     def embolden(workbook):
         for cell in workbook.active[5]:
@@ -137,6 +148,14 @@ def test_a_bold_header_starts_a_table_of_text(book):
         ROLES,
         pets,
     ]
+
+
+def test_a_sheet_of_notes_is_text_and_a_list_is_a_table(book):
+    notes, towns = [["Exported from the till"], ["Prices are in pounds"]], [["Town"], ["Ash"], ["Elm"]]
+    document = load(book(notes, Stock=STOCK, Towns=towns))
+
+    assert [table.title for table in document.tables] == ["Stock", "Towns"]
+    assert document.text == "Exported from the till\nPrices are in pounds"
 
 
 def test_every_sheet_is_read_and_can_be_chosen(book):

@@ -46,6 +46,10 @@ def with_nut(df):
         (lambda df: df.assign(Price=df.Price + 1)[::-1], "3 cells changed in Price, rows reordered"),
         (lambda df: df.assign(Tax=1).drop(columns="Due"), "1 column added (Tax), 1 column removed (Due)"),
         (lambda df: df.rename(columns={"Price": "Cost"}), "1 column renamed (Price to Cost)"),
+        (
+            lambda df: df[1:].rename(columns={"Price": "Cost"}),
+            "1 row removed, 1 column renamed (Price to Cost)",
+        ),
         (lambda df: df[HEADER[::-1]], "columns reordered"),
     ],
 )

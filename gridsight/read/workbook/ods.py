@@ -22,8 +22,8 @@ _OFFICE, _TABLE, _TEXT, _STYLE = (
 )
 _WEIGHT = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}font-weight"
 _BLANKS = {_TEXT + "s": " ", _TEXT + "tab": "\t", _TEXT + "line-break": "\n"}
-#: Digits that are a code and no amount: 00417, 555-0123.
-_CODE = re.compile(r"0\d+|.*\d\)?[- ]?-\d.*")
+#: Codes such as 00417 and 555-0123, and errors, which some programs store with a value of 0.
+_NO_AMOUNT = re.compile(r"0\d+|.*\d\)?[- ]?-\d.*|#[A-Z].*|Err:.*")
 
 
 class OdsBook:
@@ -111,7 +111,7 @@ def _texts(cell: Element) -> tuple[str, str]:
         exact = cell.get(_OFFICE + "date-value", "").replace("T", " ").removesuffix(" 00:00:00")
     elif kind == "boolean":
         exact = "TRUE" if is_on(cell.get(_OFFICE + "boolean-value")) else "FALSE"
-    elif kind in ("float", "currency", "percentage") and not (_CODE.fullmatch(shown) and "E" not in shown):
+    elif kind in ("float", "currency", "percentage") and not _NO_AMOUNT.fullmatch(shown):
         value, written = float(cell.get(_OFFICE + "value", "")), split_number(shown)
         if kind == "percentage":
             exact = exact_text(100 * value) + "%"

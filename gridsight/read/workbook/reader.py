@@ -19,6 +19,7 @@ from gridsight.table import Document, Table
 from gridsight.table.formats.limits import GridBudget
 
 MAX_MEGABYTES = 200
+_MOST_NOTE_LINES = 20
 _DEFAULT_NAME = re.compile(r"(?i)(?:sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист|工作表|シート) ?\d*")
 
 
@@ -52,6 +53,10 @@ def read_workbook(path: Path, kind: str, sheet: str | int | None = None) -> Docu
         notes += _notes(path, cells, placed)
     if sheet is None and (hidden := [repr(name) for name in book.hidden if name not in visible]):
         notes.append(f"{path.name}: hidden sheets were not read: {', '.join(hidden)}. Name one with --sheet.")
+    if any(table.width > 1 for table in tables):
+        text += [row[0] for table in tables if _is_prose(table) for row in table.rows()]
+        text += [table.title for table in tables if _is_prose(table) and table.title]
+        tables = [table for table in tables if not _is_prose(table)]
     if not tables:
         where = path.name if sheet is None else f"sheet {names[0]!r} of {path.name}"
         advice = (
@@ -103,6 +108,13 @@ def _sheet_name(path: Path, book: Book, wanted: str) -> str:
     raise InputError(
         f"{path.name} has no sheet {wanted!r}. Pass --sheet with one of: {', '.join(book.hidden)}."
     )
+
+
+def _is_prose(table: Table) -> bool:
+    """Whether this is a few sentences on a sheet of notes, and not a list."""
+    if table.width > 1 or table.height > _MOST_NOTE_LINES:
+        return False
+    return 2 * sum(len(line.split()) > 2 for (line,) in table.rows()) >= table.height
 
 
 def _titled(tables: list[Table]) -> tuple[Table, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gridsight.errors import InputError
 from gridsight.table import Span
@@ -32,6 +33,10 @@ class Sheet:
     #: Formulas that have no result, and why.
     uncomputed: dict[Position, str] = field(default_factory=dict)
     size: int = 0
+
+    @cached_property
+    def merge_at(self) -> dict[Position, Span]:
+        return {(span.row, span.column): span for span in self.merges}
 
     def put(self, row: int, column: int, shown: str, exact: str, bold: bool) -> None:
         self.size += 1

@@ -1,4 +1,4 @@
-"""The cells of an xlsx or xlsm file.
+"""The sheets of an xlsx or xlsm file.
 
 The quick libraries give no number formats, and openpyxl is no quicker than pandas, which uses it.
 """
@@ -6,30 +6,22 @@ The quick libraries give no number formats, and openpyxl is no quicker than pand
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from functools import cache, cached_property
-from xml.parsers import expat
+from functools import cached_property
 from zipfile import ZipFile
 
 from lxml import etree
 from xlrd.formatting import std_format_strings
 
-from gridsight.read.workbook.date_formats import day_zero
 from gridsight.read.workbook.formulas import Calculation, calculate, hidden_failure
-from gridsight.read.workbook.number_formats import Format, general, number_format
 from gridsight.read.workbook.package import Package, Tab, is_on
-from gridsight.read.workbook.sheet import Sheet, clean, position, span_of
-from gridsight.table.formats.limits import MAX_SHEET_COLUMNS
-from gridsight.table.model import Position
+from gridsight.read.workbook.sheet import Sheet, span_of
+from gridsight.read.workbook.xlsx_cells import Scan, unescaped
 
 # These follow the computer that opens the file, so the file does not say whether days or months come first.
 _LOCAL_DATES = dict.fromkeys([14, *range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd")
 BUILT_IN_FORMATS = std_format_strings | _LOCAL_DATES | {22: "yyyy-mm-dd hh:mm"}
 BUILT_IN_FORMATS |= dict.fromkeys(range(32, 36), "h:mm:ss")
-_ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9A-Fa-f]{4})_")
-_column = cache(lambda letters: position(letters + "1")[1])
 
 
 class XlsxBook:
@@ -41,7 +33,7 @@ class XlsxBook:
 
     def sheet(self, name: str) -> Sheet:
         tab = next(tab for tab in self.package.tabs if tab.name == name)
-        scan = _Scan(self, tab)
+        scan = Scan(self, tab)
         sheet = self._computed(scan, tab) if scan.pending else scan.sheet
         for part in self.package.linked(tab.part, "table"):
             table = self.package.tree(part)
@@ -77,7 +69,7 @@ class XlsxBook:
                 for _, item in etree.iterparse(file, tag="{*}si", resolve_entities=False):
                     is_plain = len(item) == 1 and not len(item[0])
                     runs = item if is_plain else [*item.iterfind("{*}t"), *item.iterfind("{*}r/{*}t")]
-                    yield _unescaped("".join([run.text or "" for run in runs]))
+                    yield unescaped("".join([run.text or "" for run in runs]))
                     item.clear()
 
     @cached_property
@@ -85,10 +77,10 @@ class XlsxBook:
         calculation = calculate(self.content)
         return calculation, XlsxBook(calculation.content) if calculation.content else None
 
-    def _computed(self, stored: _Scan, tab: Tab) -> Sheet:
+    def _computed(self, stored: Scan, tab: Tab) -> Sheet:
         """A formula that cannot be computed keeps its stored result, or else shows itself."""
         calculation, book = self._calculation
-        sheet = _Scan(book, tab).sheet if book else stored.sheet
+        sheet = Scan(book, tab).sheet if book else stored.sheet
         for (row, column), formula in stored.formulas.items():
             failure = hidden_failure(formula)
             if book and sheet.rows.get(row, {}).get(column) != "#NAME?" and not failure:
@@ -105,118 +97,3 @@ class XlsxBook:
             else:
                 sheet.rows[row].pop(column, None)
         return sheet
-
-
-class _Scan:
-    """One pass over a sheet's XML. A cell is finished when the next one starts, which halves the calls."""
-
-    def __init__(self, book: XlsxBook, tab: Tab) -> None:
-        self.sheet = Sheet(tab.name)
-        self.formulas: dict[Position, str] = {}
-        #: The formulas whose result is not stored.
-        self.pending: set[Position] = set()
-        self._book = book
-        self._styles: dict[str, tuple[Format, bool]] = {
-            str(i): (number_format(code, book.from_1904), bold)
-            for i, (code, bold) in enumerate(book.format_codes)
-        }
-        # Programs that cannot compute store 0, and ask whoever opens the file to do it.
-        self._placeholder = "0" if book.package.setting("calcPr", "fullCalcOnLoad") else None
-        self._row = self._column = 0
-        self._cell: dict[str, str] | None = None
-        self._text: list[str] = []
-        self._runs: list[str] = []
-        self._has_formula = self._is_phonetic = False
-        self._parser = expat.ParserCreate()
-        self._parser.StartElementHandler = self._start
-        self._parser.CharacterDataHandler = self._text.append
-        self._parser.StartDoctypeDeclHandler = _refuse_doctype
-        with book.package.archive.open(tab.part) as file:
-            while chunk := file.read(1 << 18):
-                self._parser.Parse(chunk)
-        self._parser.Parse(b"", True)
-        self._finish()
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if name == "c":
-            self._finish()
-            self._cell = attributes
-            if at := attributes.get("r"):
-                letters = at.rstrip("0123456789")
-                self._row, self._column = int(at[len(letters) :]), _column(letters)
-            else:
-                self._column += 1
-        elif name == "v":
-            return
-        elif name == "row":
-            self._finish()
-            self._row, self._column = int(attributes.get("r") or self._row + 1), 0
-            if is_on(attributes.get("hidden")):
-                self.sheet.hidden_rows.add(self._row)
-        elif name in ("f", "t") and self._cell is not None:
-            self._text.clear()
-            self._parser.EndElementHandler = self._end_formula if name == "f" else self._end_run
-        elif name == "rPh":
-            self._is_phonetic = True
-        elif name == "mergeCell":
-            self.sheet.merges.append(span_of(attributes["ref"]))
-        elif name == "col" and is_on(attributes.get("hidden")):
-            last = min(int(attributes["max"]), MAX_SHEET_COLUMNS)
-            self.sheet.hidden_columns.update(range(max(int(attributes["min"]), 1), last + 1))
-        elif ":" in name:
-            self._start(name.rpartition(":")[2], attributes)
-        elif self._cell and self._cell.get("t") != "inlineStr":
-            self._finish()  # The last cell of all, before the text of page headers can join it.
-
-    def _end_formula(self, _: str) -> None:
-        self.formulas[self._row, self._column] = "".join(self._text)
-        self._text.clear()
-        self._has_formula, self._parser.EndElementHandler = True, None
-
-    def _end_run(self, _: str) -> None:
-        if not self._is_phonetic:
-            self._runs += self._text
-        self._text.clear()
-        self._is_phonetic, self._parser.EndElementHandler = False, None
-
-    def _finish(self) -> None:
-        cell, self._cell = self._cell, None
-        value = "".join(self._text).strip()
-        self._text.clear()
-        if cell is None:
-            return
-        kind = cell.get("t", "n")
-        if self._runs:
-            kind, value = "str", "".join(self._runs)
-            self._runs.clear()
-        if self._has_formula:
-            self._has_formula = False
-            if value == self._placeholder or (not value and kind != "str"):
-                self.pending.add((self._row, self._column))
-        if not value:
-            return
-        show, bold = self._styles.get(cell.get("s", "0"), (general, False))
-        if kind == "n":
-            shown, exact = show(float(value))
-        elif kind == "s":
-            shown = exact = self._book.strings[int(value)]
-        elif kind == "d":
-            shown, exact = self._iso_date(value, show)
-        else:
-            shown = exact = ("TRUE" if is_on(value) else "FALSE") if kind == "b" else _unescaped(value)
-        if shown:
-            self.sheet.put(self._row, self._column, shown, exact, bold)
-
-    def _iso_date(self, value: str, show: Format) -> tuple[str, str]:
-        if show is general or "-" not in value:
-            return value, value
-        moment = datetime.fromisoformat(value).replace(tzinfo=None)
-        return show((moment - day_zero(self._book.from_1904)) / timedelta(days=1))
-
-
-def _refuse_doctype(*_: object) -> None:
-    raise ValueError("No spreadsheet declares entities.")
-
-
-def _unescaped(text: str) -> str:
-    return clean(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text)

@@ -111,14 +111,17 @@ def compare(before: Table, after: Table) -> Changes | None:
 
 
 def _match_columns(before: Table, after: Table) -> list[int]:
-    """By name. A column with a new name is the one that is gone, if it holds the same values."""
+    """By name. A column with a new name is the one that is gone, if most of their values are the same."""
     places = {name: i for i, name in enumerate(column_names(before))}
     origins = [places.get(name, NEW) for name in column_names(after)]
     gone = [old for old in range(before.width) if old not in origins]
     for new in [new for new, old in enumerate(origins) if old == NEW]:
         for old in sorted(gone, key=lambda old: abs(old - new))[:_NAMED]:
             keys = column_keys(before, old, after, new)
-            if np.array_equal(keys.new, keys.old) or np.array_equal(keys.new, keys.old[before.body.records]):
+            records = keys.old[before.body.records]
+            if 3 * np.isin(keys.new, keys.old).sum() >= 2 * len(keys.new) and (
+                3 * np.isin(records, keys.new).sum() >= 2 * len(records)
+            ):
                 origins[new] = old
                 gone.remove(old)
                 break

@@ -149,7 +149,7 @@ def _read_big(text: str, separator: str) -> Document | None:
             pa.BufferReader(pa.py_buffer(text.encode(errors="replace")).slice(skipped)),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
     except pa.ArrowInvalid:
         return None
@@ -167,6 +167,8 @@ def _read_big(text: str, separator: str) -> Document | None:
         if b"'" in content or b'="' in content:
             column = pc.replace_substring_regex(column, _WRAPPED, r"\1\2")
         columns.append(column)
+        # Arrow would keep what it has freed, which here is twice the size of the file.
+        pa.default_memory_pool().release_unused()
     filled = reduce(pc.or_, (pc.binary_length(column).cast(pa.bool_()) for column in columns))
     if filled.false_count:
         columns = [column.filter(filled) for column in columns]

@@ -61,7 +61,7 @@ def _distinct(cells: pa.Array, records: Mask) -> tuple[list[str], NDArray[np.int
     return (
         texts,
         places,
-        [i for i in np.flatnonzero(np.bincount(places[records])) if not is_missing(texts[i])],
+        [i for i in np.flatnonzero(np.bincount(places[records])).tolist() if not is_missing(texts[i])],
     )
 
 

@@ -27,7 +27,7 @@ def column_names(table: Table) -> list[str]:
     repeats: dict[str, int] = {}
     for i in range(table.width):
         levels = dict.fromkeys(" ".join(row[i].split()) for row in rows)
-        name = base = " ".join(filter(None, levels)) or f"column {i + 1}"
+        name = base = " ".join(level for level in levels if level.strip("-–—")) or f"column {i + 1}"
         while name in names:
             repeats[base] = repeats.get(base, 1) + 1
             name = f"{base} ({repeats[base]})"

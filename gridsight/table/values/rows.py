@@ -25,8 +25,10 @@ def furniture(table: Table, columns: Sequence[Shapes]) -> Mask:
         found |= bare & to_mask(pc.ends_with(first.cells, ":"))
     for span in table.spans:
         row = span.row - table.header_rows - 1
-        # A heading fills the row, or stands beside one empty cell that does.
-        if row >= 0 and span.column_span >= table.width - (span.column == 2 < table.width and bare[row]):
+        # A heading fills the row, or stands beside an empty merged cell.
+        if row >= 0 and (
+            span.column_span == table.width or (span.column == 2 and span.column_span > 1 and bare[row])
+        ):
             found[row:][: span.row_span] = True
     for row in range(table.header_rows):
         header = [column[row] for column in table.columns]
