@@ -20,6 +20,8 @@ _SUFFIXES = {
 }
 TEXT_FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 MAX_MEGABYTES = {"csv": 1024, "json": 100, "html": 100, "markdown": 20, "latex": 5}
+#: What Excel, LibreOffice Calc and Google Sheets leave in a web page.
+_SAVED_SHEET = re.compile(r'(?i)content="?Excel\.Sheet|<td [^<>]{0,300}\bsdval=|<table class="waffle')
 
 # The decoder would print a warning of its own beside our note.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -33,6 +35,10 @@ def read_text(path: Path) -> Document:
     _check_size(path, format)
     try:
         document = formats.parse_document(unicodedata.normalize("NFC", text), format)
+        if format == "html" and _SAVED_SHEET.search(text, 0, 1 << 20):
+            from gridsight.read.workbook.web_page import laid_out
+
+            document = laid_out(document)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
     # Any prose is one column of CSV, so only a file that is named as CSV may have just one.

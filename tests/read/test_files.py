@@ -69,6 +69,26 @@ def test_html_is_read_in_the_encoding_that_it_declares(saved):
     assert load(saved(page.encode("cp1250"), "page.htm")).tables[0].rows() == [["Łódź"]]
 
 
+@pytest.mark.parametrize("program", ["Excel", "LibreOffice", "Google"])
+def test_a_sheet_saved_as_a_web_page_gives_the_clean_table(saved, program):
+    rows = [
+        "<td colspan=2>Stock<td>",
+        "<td><td><td>",
+        *("<td>" + "<td>".join(row) for row in ROWS),
+        "<td>Note: May",
+    ]
+    numbered = "".join(f"<tr><th>{number}{row}" for number, row in enumerate(rows, 1))
+    table = "<table><tr>" + "<tr>".join(rows)
+    pages = {
+        "Excel": "<meta name=ProgId content=Excel.Sheet>" + table,
+        "LibreOffice": table.replace("<td>12", '<td align="right" sdval="12"><comment>Check</comment>12'),
+        "Google": '<table class="waffle"><tr><th><th>A<th>B<th>C' + numbered,
+    }
+    document = load(saved(pages[program], "sheet.html"))
+
+    assert (document.tables, document.text) == ((Table.from_rows(ROWS, title="Stock"),), "Note: May")
+
+
 def test_a_record_of_one_cell_after_an_empty_row_is_kept(saved):
     assert load(saved(CLEAN + "\nCy,,\n")).tables[0].rows() == [*ROWS, ["Cy", "", ""]]
 

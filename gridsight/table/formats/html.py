@@ -89,9 +89,11 @@ def _escape(text: str) -> str:
 
 
 def _keep_what_shows(root: Element) -> None:
-    for element in root.xpath("//*[@style or @hidden or @class] | //script | //style | //template"):
+    for element in root.xpath(
+        "//*[@style or @hidden or @class] | //script | //style | //template | //comment"
+    ):
         hidden = (
-            element.tag in ("script", "style", "template")
+            element.tag in ("script", "style", "template", "comment")
             or element.get("hidden") is not None
             or "sortkey" in element.get("class", "").split()
             or _HIDDEN.search(element.get("style", ""))
