@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pydantic import BaseModel
 
 from gridsight.errors import InputError, SetupError
+from gridsight.models.pretrained.images import MAX_IMAGE_TOKENS
 from gridsight.train.recipe import Recipe
 from gridsight.train.student import Student
 
@@ -17,6 +18,7 @@ _USABLE = 0.85
 _MOST_TOKENS_ON_GPU = 16_384
 _MOST_TOKENS_ON_CPU = 2048
 _CPU_ACTIVATION_BYTES = 4 * 2**30
+_VALUES_AN_IMAGE_TOKEN = {"qwen2_5_vl": 6 * 28 * 28, "idefics3": 3 * 64 * 64, "internvl": 3 * 28 * 28}
 _LIGER_FAMILIES = ("qwen2_5_vl", "llama", "qwen2", "qwen3")
 
 
@@ -93,7 +95,10 @@ def fit(recipe: Recipe, stage: str, student: Student, longest: int, hardware: Ha
 
     width = 4 if wide_weights else 2
     resident = student.weight_count * _bytes_a_weight(recipe, is_grpo, width, deepspeed, hardware.world)
-    free = _USABLE * hardware.gpu_bytes - resident if on_gpu else _CPU_ACTIVATION_BYTES
+    # The trainer moves all of a step's images to the card before its first pass.
+    pixels = min(longest, MAX_IMAGE_TOKENS) * _VALUES_AN_IMAGE_TOKEN.get(student.family, 0)
+    waiting = recipe.stages[stage].batch / hardware.world * pixels * width
+    free = _USABLE * hardware.gpu_bytes - resident - waiting if on_gpu else _CPU_ACTIVATION_BYTES
     checkpointing = recipe.checkpointing
     if checkpointing is None:
         checkpointing = longest * bytes_a_token(student, width, liger, checkpointing=False) > free

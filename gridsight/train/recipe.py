@@ -25,24 +25,24 @@ class _Settings(BaseModel):
 
 
 class Lora(_Settings):
-    rank: int = Field(8, gt=0)
-    alpha: int = Field(32, gt=0)
+    rank: int = Field(default=8, gt=0)
+    alpha: int = Field(default=32, gt=0)
 
 
 class Stage(_Settings):
     data: list[Path] = []
     #: Proportions by method, task or benchmark.
     mix: dict[str, Annotated[float, Field(ge=0)]] | None = None
-    limit: int | None = Field(None, gt=0)
-    epochs: float = Field(2, gt=0)
+    limit: int | None = Field(default=None, gt=0)
+    epochs: float = Field(default=2, gt=0)
     #: Examples a step, over all processes. In GRPO, replies a step.
-    batch: int = Field(256, gt=0)
-    learning_rate: float = Field(2e-5, gt=0)
-    weight_decay: float = Field(0.1, ge=0)
+    batch: int = Field(default=256, gt=0)
+    learning_rate: float = Field(default=2e-5, gt=0)
+    weight_decay: float = Field(default=0.1, ge=0)
     betas: tuple[_Fraction, _Fraction] = (0.9, 0.95)
     schedule: Literal["cosine", "linear", "constant"] = "cosine"
     warmup: _Fraction = 0.03
-    max_length: int = Field(4096, gt=0)
+    max_length: int = Field(default=4096, gt=0)
 
     @model_validator(mode="after")
     def _require_a_share(self) -> Self:
@@ -52,12 +52,12 @@ class Stage(_Settings):
 
 
 class Grpo(Stage):
-    learning_rate: float = Field(2e-6, gt=0)
-    rollouts: int = Field(4, ge=2)
-    temperature: float = Field(0.5, gt=0)
-    kl: float = Field(0.05, ge=0)
-    clip: float = Field(0.2, gt=0)
-    reply_length: int = Field(1024, gt=0)
+    learning_rate: float = Field(default=2e-6, gt=0)
+    rollouts: int = Field(default=4, ge=2)
+    temperature: float = Field(default=0.5, gt=0)
+    kl: float = Field(default=0.05, ge=0)
+    clip: float = Field(default=0.2, gt=0)
+    reply_length: int = Field(default=1024, gt=0)
 
     @model_validator(mode="after")
     def _require_whole_groups(self) -> Self:
@@ -73,17 +73,17 @@ class Recipe(_Settings):
     tuning: Literal["lora", "shared", "full"] = "lora"
     lora: Lora = Lora()
     code: bool = True
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     recognition: Stage | None = None
     reasoning: Stage | None = None
     grpo: Grpo | None = None
 
     precision: Literal["bfloat16", "float32"] = "bfloat16"
     deepspeed: Literal["zero2", "zero3"] | None = None
-    tokens_per_pass: int | None = Field(None, gt=0)
+    tokens_per_pass: int | None = Field(default=None, gt=0)
     checkpointing: bool | None = None
     compile: bool = False
-    save_every: int = Field(50, gt=0)
+    save_every: int = Field(default=50, gt=0)
 
     @model_validator(mode="after")
     def _require_a_stage(self) -> Self:

@@ -13,9 +13,7 @@ from gridsight.solve.attempt import attempt
 from gridsight.solve.examples import problem_for
 from gridsight.solve.solver import conclude
 from gridsight.tasks import Example, same_answer
-
-#: 3 rows and 4 columns are not 4 and 3.
-_ORDERED_TASKS = ("TSD", "TCE", "TCL", "RCE")
+from gridsight.tasks.structure import ORDERED_TASKS
 
 
 def accuracies(
@@ -32,7 +30,7 @@ def is_right(reply: Reply, example: Example, method_name: str, audience: Audienc
     answer = conclude(attempt(reply, method, prompt, inputs), problem, method, prompt, inputs, "")
     values = cell_texts(answer.table) if answer.table else answer.answer
     got, gold = ([text for text in side if text.strip()] for side in (values, example.answers or []))
-    if example.task in _ORDERED_TASKS and len(gold) > 1:
+    if example.task in ORDERED_TASKS and len(gold) > 1:
         return same_result([*(got[0].split(", ") if len(got) == 1 else got)], [*gold], in_order=True)
     return same_answer(got, gold, str((example.model_extra or {}).get("scale") or ""))
 

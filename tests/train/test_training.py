@@ -106,40 +106,61 @@ def test_a_loss_that_is_not_a_number_fails_the_run(recipe, tmp_path):
     assert not any(tmp_path.glob("**/model"))
 
 
-def test_a_shared_adapter_goes_on_training_against_its_own_start(recipe, tiny_run, tmp_path, read_log):
-    start = str(tiny_run / "2-reasoning/model")
+@pytest.fixture
+def train_with_a_break(monkeypatch):
+    """Interrupts a stage in its second step, and runs the same command again."""
 
-    train(
-        recipe(
-            model=start, tuning="shared", checkpointing=True, reasoning={"learning_rate": 1e-4}, grpo=GRPO
-        ),
-        tmp_path,
-    )
+    def run(recipe, folder, stage):
+        def interrupt(name, steps, total):
+            if (name, len(steps)) == (stage, 2):
+                raise KeyboardInterrupt
 
-    first, second = (
-        load_file(tmp_path / s / "adapter/adapter_model.safetensors") for s in ("2-reasoning", "3-grpo")
-    )
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr("gridsight.train.checks.check_steps", interrupt)
+            train(recipe, folder)
+        assert any(folder.glob(f"?-{stage}/checkpoints/checkpoint-1"))
+        return train(recipe, folder)
+
+    return run
+
+
+def test_a_shared_adapter_goes_on_training_against_its_own_start(
+    recipe, tiny_run, tmp_path, read_log, train_with_a_break
+):
+    start, stages = str(tiny_run / "2-reasoning/model"), {"reasoning": {"learning_rate": 1e-4}, "grpo": GRPO}
+    shared = recipe(model=start, tuning="shared", checkpointing=True, save_every=1, **stages)
+
+    train_with_a_break(shared, tmp_path, "grpo")
+
+    adapters = [tmp_path / stage / "adapter" for stage in ("2-reasoning", "3-grpo")]
+    first, second = (load_file(folder / "adapter_model.safetensors") for folder in adapters)
     assert first.keys() == second.keys()
     assert all(0 < (first[name] - second[name]).abs().max() < 1e-3 for name in first)
-    assert (
-        json.loads((tmp_path / "3-grpo/adapter/adapter_config.json").read_text())["base_model_name_or_path"]
-        == start
-    )
-    assert read_log(tmp_path / "3-grpo")[0]["kl"] == 0
+    assert json.loads((adapters[1] / "adapter_config.json").read_text())["base_model_name_or_path"] == start
+    assert [step["kl"] > 0 for step in read_log(tmp_path / "3-grpo")] == [False, True]
 
 
-def test_full_tuning_moves_the_whole_language_model_and_no_vision(recipe, tiny_run, tmp_path, read_log):
-    start = tiny_run / "2-reasoning/model"
+def test_full_tuning_moves_the_whole_language_model_and_no_vision(
+    recipe, tiny_run, tmp_path, read_log, train_with_a_break
+):
+    start, stages = tiny_run / "2-reasoning/model", {"reasoning": {"learning_rate": 1e-5}, "grpo": GRPO}
 
-    model = train(
-        recipe(model=str(start), tuning="full", reasoning={"learning_rate": 1e-5}, grpo=GRPO), tmp_path
+    model = train_with_a_break(
+        recipe(model=str(start), tuning="full", save_every=1, **stages), tmp_path, "grpo"
     )
 
     before, after = (load_file(folder / "model.safetensors") for folder in (start, model))
-    assert {name for name in before if torch.equal(before[name], after[name])} == {
-        n for n in before if "visual" in n
-    }
-    assert read_log(tmp_path / "3-grpo")[0]["kl"] == 0
+    still = {name for name in before if torch.equal(before[name], after[name])}
+    assert still == {name for name in before if "visual" in name}
+    assert [step["kl"] > 0 for step in read_log(tmp_path / "3-grpo")] == [False, True]
+
+
+def test_full_tuning_resumes_from_its_own_weights(recipe, tmp_path, train_with_a_break):
+    full = recipe(tuning="full", recognition={"epochs": 5}, save_every=1)
+
+    models = train(full, tmp_path / "whole"), train_with_a_break(full, tmp_path / "broken", "recognition")
+
+    torch.testing.assert_close(*(load_file(model / "model.safetensors") for model in models))
 
 
 def test_stages_run_alone_build_on_those_that_are_done(recipe, tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -72,10 +73,9 @@ def one_by_one(
     scale: float | None,
 ) -> torch.Tensor:
     sizes = [end - start for start, end in pairwise(bounds.tolist())]
-    examples = zip(*(part.split(sizes, dim=2) for part in (query, key, value)), strict=True)
-    outputs = [
-        scaled_dot_product_attention(*e, is_causal=is_causal, scale=scale, enable_gqa=True) for e in examples
-    ]
+    parts = [part.split(sizes, dim=2) for part in (query, key, value)]
+    attention = partial(scaled_dot_product_attention, is_causal=is_causal, scale=scale, enable_gqa=True)
+    outputs = list(map(attention, *parts))
     return torch.cat(outputs, dim=2).transpose(1, 2)
 
 

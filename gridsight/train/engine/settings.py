@@ -22,7 +22,8 @@ def common_settings(job: Job) -> dict[str, Any]:
     name = swift_name(hub.read_json(folder / "config.json")["model_type"])
     checkpoint = job.last_checkpoint()
     return {
-        "model": str(folder),
+        # On resuming, the trainer silently skips the weights that were saved under their published names.
+        "model": str(checkpoint[0] if checkpoint and recipe.tuning == "full" else folder),
         "model_type": name,
         "template": name,
         "dataset": [str(job.folder / ROWS_FILE)],
@@ -84,6 +85,7 @@ def supervised_settings(job: Job) -> dict[str, Any]:
         "per_device_train_batch_size": 1,
         "train_dataloader_shuffle": False,
         "dataloader_num_workers": min(_LOADING_WORKERS, available_cpus()) if job.fit.on_gpu else 0,
+        "dataloader_multiprocessing_context": "fork" if job.fit.on_gpu else None,
         "use_liger_kernel": job.fit.liger,
     }
 
@@ -103,6 +105,7 @@ def grpo_settings(job: Job, stage: Grpo) -> dict[str, Any]:
         **common_settings(job),
         **(vllm if job.fit.vllm else {}),
         "rlhf_type": "grpo",
+        "ref_model": str(hub.fetch(job.model, hub.MODEL_FILES)) if job.recipe.tuning == "full" else None,
         "ref_adapters": [str(job.adapter)] if job.adapter else [],
         "per_device_train_batch_size": stage.batch // job.processes // job.passes,
         "dataset_shuffle": False,

@@ -39,6 +39,8 @@ class Served(Template):
             return self._for_vllm(messages)
         encoded = self.prompter.inputs(messages)
         prompt = encoded["input_ids"][0].tolist()
+        # The tower would narrow them anyway, and a whole step's images wait on the card.
+        encoded = encoded.to(self.model_info.torch_dtype) if inputs.images else encoded
         return {
             "input_ids": prompt + reply,
             "labels": [_NO_LOSS] * len(prompt) + reply if self.is_training else None,
