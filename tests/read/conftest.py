@@ -1,4 +1,5 @@
 import pytest
+from printing import printer
 from screenshots import photographer
 
 import gridsight
@@ -17,3 +18,18 @@ def read(tmp_path):
         return gridsight.load(tmp_path / name, recogniser=recogniser)
 
     return read
+
+
+@pytest.fixture(scope="module")
+def to_pdf():
+    with printer() as to_pdf:
+        yield to_pdf
+
+
+@pytest.fixture
+def printed(to_pdf, tmp_path):
+    def printed(*page, **options):
+        (tmp_path / "page.pdf").write_bytes(to_pdf(*page, **options))
+        return tmp_path / "page.pdf"
+
+    return printed

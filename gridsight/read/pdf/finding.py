@@ -19,7 +19,7 @@ _OVERVIEW_SIZE = 7
 def ruled_extents(view: View) -> list[Box]:
     frames = [frame for frame in view.rules.frames() if _is_grid(view, frame)]
     outermost = [box for box in frames if not any(o != box and shared(box, o) > 0.9 for o in frames)]
-    whole = [_with_labels(view, frame, outermost) for frame in outermost]
+    whole = [_widened(view, frame, outermost) for frame in outermost]
     return [piece for box in _merged([_with_body(view, box) for box in whole]) for piece in pieces(view, box)]
 
 
@@ -29,7 +29,7 @@ def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
     if len(rows) < 2:
         return []
     seeds = [piece for box in _seen(view, rows, taken) for piece in pieces(view, box)]
-    boxes = [grown(view, seed, taken) for seed in seeds]
+    boxes = [grown(view, _widened(view, seed, seeds), taken) for seed in seeds]
     for seed in _lined_up(view):
         if not any(shared(seed, box) > 0.2 for box in boxes):
             boxes.append(grown(view, seed, taken))
@@ -39,26 +39,24 @@ def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
 def _is_grid(view: View, frame: Box) -> bool:
     if frame.bottom - frame.top < 1.8 * view.size or frame.right - frame.left < 3 * view.size:
         return False
-    if not (phrases := inside(view.phrases, frame)):
-        return False
-    first, last = min(p.right for p in phrases), max(p.left for p in phrases)
-    walls = [x for x in view.rules.lines(frame, True, 0.35) if first - 2 < x < last + 2]
-    floors = [y for y in view.rules.lines(frame, False, 0.5) if phrases[0].middle < y < phrases[-1].middle]
-    return bool(walls and floors)
+    return bool(view.walls(frame) and view.floors(frame, 0.5))
 
 
-def _with_labels(view: View, frame: Box, frames: Sequence[Box]) -> Box:
-    """Rules often enclose the values alone, and leave the names of the rows outside."""
-    levels = levels_of(inside(view.phrases, frame))
-    near = inside(view.phrases, frame._replace(left=round(frame.left - 25 * view.size), right=frame.left))
-    labels = [
-        phrase
-        for phrase in near
-        if phrase not in view.prose and not any(inside([phrase], other) for other in frames)
-        if any(abs(phrase.middle - level[0].middle) < phrase.size / 4 for level in levels)
-    ]
-    fits = 0.7 * max(len(near), len(levels)) <= len(labels) <= len(levels)
-    return bounds([frame, *labels]) if fits else frame
+def _widened(view: View, box: Box, others: Sequence[Box]) -> Box:
+    """With the columns beside it. Rules may enclose the values alone, and a wide gap hides the labels."""
+    rows = [level for level in levels_of(inside(view.phrases, box)) if len(level) > 1]
+    for side in (
+        box._replace(left=0, right=box.left),
+        box._replace(left=box.right, right=view.artwork.shape[1]),
+    ):
+        near = inside(view.phrases, side)
+        if any(inside(near, other) for other in others):
+            continue
+        level = [p for p in near if any(abs(p.middle - row[0].middle) < p.size / 8 for row in rows)]
+        is_prose = sum(phrase in view.prose for phrase in near) > len(near) / 2
+        if not is_prose and len(levels_of(level)) >= max(0.7 * len(rows), 0.6 * len(levels_of(near)), 2):
+            box = bounds([box, *level])
+    return box
 
 
 def _with_body(view: View, frame: Box) -> Box:

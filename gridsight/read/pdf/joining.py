@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from gridsight.read.captions import is_caption
 from gridsight.read.pdf.parts import Part, Sheet
-from gridsight.read.pdf.prose import MARGIN, titled
+from gridsight.read.pdf.prose import titled
 from gridsight.read.pdf.remnants import refitted, remnant
+from gridsight.read.pdf.running import MARGIN
 from gridsight.read.pdf.stitching import has_own_header, repeated_rows, stitched
 from gridsight.read.pdf.words import Phrase, usual_size
 from gridsight.table import Table
@@ -48,7 +49,10 @@ def _carried_on(
     above = [
         p for p in loose if (not parts or p.middle < parts[0].extent.top) and not _CONTINUED.search(p.text)
     ]
-    if is_full and model.phrases and (rest := remnant(model, above, 1)):
+    is_headless = (
+        bool(parts) and not repeated_rows(first.table, parts[0].table) and not _begins_anew(parts[0], first)
+    )
+    if is_full and model.phrases and (rest := remnant(model, above, 1, headings=is_headless)):
         run.append((sheet, rest))
         used.update(rest.phrases)
         above = [phrase for phrase in above if phrase not in used]

@@ -16,7 +16,8 @@ _AS_SHOWN = str.maketrans(
     "\x02\ufffe\xad\uf0b7\uf0a7\uf0d8\uf0fc\uf0fb\uf02d\uf0b1\uf0b3\uf0a3", "---•▪➢✓✗−±≥≤"
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_LEADER = re.compile(r"[.·…]{4,}|…{2,}|_{4,}")
+# Dots that lead the eye, and rules typed as characters.
+_LEADER = re.compile(r"[.·…]{4,}|(?: [.·]){4,}|…{2,}|_{4,}|[-=+─━═┼]{6,}")
 
 
 def read_words(layer: Any, to_pixels: np.ndarray) -> list[Word]:
@@ -42,7 +43,8 @@ def read_words(layer: Any, to_pixels: np.ndarray) -> list[Word]:
             thickness = min(box[2] - box[0], box[3] - box[1])
             # A bitmap font may declare any size, and make up for it in its glyphs.
             size = 1.4 * thickness if thickness > 3 * size else size
-            spaced = not start or bool(blank[start - 1])
+            # PDFium guesses at spaces that the file does not hold, and sometimes between all letters.
+            spaced = bool(start and blank[start - 1]) and not raw.FPDFText_IsGenerated(layer, start - 1)
             words.append(Word(text, *box, *origins[start].tolist(), size, angle, font, start, spaced))
     return [word for word in words if word.size > 0]
 

@@ -1,26 +1,45 @@
 """Things that lie in rows and columns but are no table: lists, contents, columns of prose and charts."""
 
+import re
+from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
 
+from gridsight.read.image.locate import shared
+from gridsight.read.pdf.edges import NOTE
 from gridsight.read.pdf.parts import Part
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import MARKER, Phrase, levels_of, usual_size
-from gridsight.table import Box, Table
+from gridsight.read.pdf.words import MARKER, Phrase, bounds, inside, levels_of, usual_size
+from gridsight.table import Table
+from gridsight.table.values.numbers import parse_number
+
+#: Fewer entries than this make a table only if they are orderly.
+_FEW = 14
+#: Marks of a program or a formula.
+_CODE = re.compile(r"[;{}(,]$|(?:^| )[=∑∫](?: |$)")
 
 
 def is_table(view: View, part: Part, ruled: bool) -> bool:
     """`ruled` says that it stands in a grid of rules."""
-    if not has_records(part.table) or _is_chart(view, part, ruled):
+    is_sideways = sum(phrase.angle != 0 for phrase in part.phrases) > 0.8 * len(part.phrases)
+    if is_sideways or not has_records(part.table) or _is_chart(view, part, ruled):
+        return False
+    is_barred = bool(view.floors(part.extent, 0.8))
+    if ruled and is_barred:
+        return True
+    levels, columns = levels_of(part.phrases), part.by_column()
+    is_terse = not any(phrase.is_wordy for phrase in part.phrases)
+    # The labels of a diagram and the pieces of a formula seldom share a line.
+    if not is_barred and is_terse and sum(len(level) > 1 for level in levels) < 0.45 * len(levels):
         return False
     if ruled:
         return True
-    columns = part.by_column()
-    has_rules = len(view.rules.lines(_around(part), False, 0.8)) > 1
-    if _is_prose(view, columns) and not has_rules:
+    is_code = sum(any(_CODE.search(phrase.text) for phrase in level) for level in levels) > 0.4 * len(levels)
+    is_text = is_code or _is_note(view, part) or _is_prose(view, columns)
+    if _is_legend(view, part.phrases) or (is_text and not is_barred):
         return False
-    return not is_list(part.table) and _is_aligned(columns, part, 2 if has_rules else 3)
+    return not is_list(part.table) and _is_aligned(columns, part, 2 if is_barred else 3)
 
 
 def has_records(table: Table) -> bool:
@@ -50,9 +69,26 @@ def _rises(texts: list[str]) -> bool:
     )
 
 
-def _around(part: Part) -> Box:
-    reach = round(usual_size(part.phrases))
-    return part.extent._replace(top=max(part.extent.top - reach, 0), bottom=part.extent.bottom + reach)
+def _is_legend(view: View, phrases: list[Phrase]) -> bool:
+    """Names, each after a sample of a line or a colour."""
+
+    def has_key(p: Phrase) -> bool:
+        key = np.s_[
+            int(p.middle - p.size / 3) : int(p.middle + p.size / 3),
+            max(int(p.left - 1.5 * p.size), 0) : int(p.left),
+        ]
+        return bool(view.artwork[key].size and np.ptp(view.artwork[key], axis=1).max() > 20)
+
+    return sum(map(has_key, phrases)) > 0.9 * len(phrases) and not view.walls(bounds(phrases))
+
+
+def _is_note(view: View, part: Part) -> bool:
+    """Whether it is a key to abbreviations, in a note that begins on its first line or the one above."""
+    first = part.phrases[0]
+    start = part.extent._replace(left=0, top=int(first.middle - 1.5 * first.size), bottom=int(first.bottom))
+    return any(
+        NOTE.match(phrase.text) and phrase.size >= first.size - 0.1 for phrase in inside(view.phrases, start)
+    )
 
 
 def _is_prose(view: View, columns: list[list[Phrase]]) -> bool:
@@ -70,7 +106,7 @@ def _is_aligned(columns: list[list[Phrase]], part: Part, least_rows: int) -> boo
         [
             p
             for i, p in enumerate(column)
-            if any(_under(p, o) for o in column[max(i - 3, 0) : i + 4] if o is not p)
+            if any(p.lines_up(o) for o in column[max(i - 3, 0) : i + 4] if o is not p)
         ]
         for column in columns
     ]
@@ -81,26 +117,35 @@ def _is_aligned(columns: list[list[Phrase]], part: Part, least_rows: int) -> boo
     return good >= max(2, len(columns) / 2) and full >= 0.4 * part.table.height
 
 
-def _under(phrase: Phrase, other: Phrase) -> bool:
-    # Numbers may line up on their decimal points.
-    return phrase.lines_up(other) or (
-        phrase.is_number and other.is_number and abs(phrase.centre - other.centre) < phrase.size
-    )
-
-
 def _is_chart(view: View, part: Part, ruled: bool) -> bool:
-    """It holds more drawing than text, or is mostly empty and has bars or an axis."""
+    """It has curves or bars, and its text is sparse or scattered. Or it has an axis."""
     left, top, right, bottom = part.extent
-    size = usual_size(part.phrases)
-    drawn = np.count_nonzero(view.rules.other[top:bottom, left:right]) / size**2
-    cells = list(part.table.cells())
-    filled = sum(
-        cell.row_span * cell.column_span
-        for cell in cells
-        if cell.text and cell.row_span * cell.column_span < 4
-    ) / (part.table.height * part.table.width)
+    size, table, count = usual_size(part.phrases), part.table, len(part.phrases)
+    curves = np.count_nonzero(view.rules.other[top:bottom, left:right]) / (count * size**2)
     edges = [edge for column in part.columns for edge in column]
-    short = view.rules.lines(part.extent, True, min(size / (bottom - top), 0.3))
-    strays = [x for x in short if min(abs(x - edge) for edge in edges) > size]
-    has_bars = len(strays) >= 3
-    return filled < 0.6 and (drawn > len(part.phrases) / 4 or has_bars) or (filled < 0.25 and not ruled)
+    strokes = view.rules.lines(part.extent, True, min(size / (bottom - top), 0.3))
+    has_bars = sum(min(abs(x - edge) for edge in edges) > size for x in strokes) >= 3
+    filled = sum(bool(cell.text) for cell in table.cells()) / (table.height * table.width)
+    # A legend lies within the frame of its chart, and the axis just outside it.
+    frames = [box for box in view.rules.frames() if count < _FEW and shared(part.extent, box) > 0.5]
+    around = bounds([part.extent, *(box._replace(left=box.left - round(5 * size)) for box in frames)])
+    if _has_axis(view, inside(view.phrases, around)) or (curves > 0.5 and count < _FEW):
+        return True
+    if curves > 0.25 or has_bars:
+        return filled < 0.5 or count < 0.4 * len(levels_of(part.phrases)) * table.width
+    return not ruled and filled < (0.65 if count < _FEW else 0.25)
+
+
+def _has_axis(view: View, phrases: list[Phrase]) -> bool:
+    """Numbers that fall in even steps, each level with a tick or a line of the grid."""
+    stacks: dict[int, list[float]] = defaultdict(list)
+    for p in phrases:
+        beside = np.s_[
+            int(p.middle - p.size / 4) : int(p.middle + p.size / 4) + 1,
+            int(p.right) : int(p.right + 2 * p.size),
+        ]
+        is_ticked = view.artwork[beside].size and np.ptp(view.artwork[beside], axis=0).max() > 20
+        if is_ticked and (number := parse_number(p.text)) is not None:
+            stacks[round(p.right / p.size)].append(number)
+    steps = ([round(above - below, 6) for above, below in pairwise(stack)] for stack in stacks.values())
+    return any(len(own) > 1 and own[0] > 0 and own.count(own[0]) > 0.7 * len(own) for own in steps)

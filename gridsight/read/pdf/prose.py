@@ -1,23 +1,16 @@
-"""The text outside tables: its paragraphs, the captions among them, and what every page repeats."""
+"""The text outside tables: its paragraphs, and the captions among them."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gridsight.read.captions import FIGURE_CAPTION, is_caption
 from gridsight.read.image.cell_text import unwrapped
-from gridsight.read.pdf.parts import Part, Sheet
+from gridsight.read.pdf.parts import Part
 from gridsight.read.pdf.words import MARKER, Phrase, bounds
 from gridsight.table import Box
 
-#: The share of a page's height, at its top and at its bottom, in which running heads and feet stand.
-MARGIN = 0.14
-_PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:page|seite|página|p\.) ?)?(?:[A-Z]-)?\d+(?: ?(?:/|of|von|de|sur) ?\d+)?\W*", re.IGNORECASE
-)
 _HEADING_CHARACTERS = 160
 #: In font sizes.
 _CAPTION_GAP, _LINE_PITCH = 4, 1.9
@@ -83,33 +76,6 @@ def titled(parts: Sequence[Part], phrases: Sequence[Phrase]) -> list[Part]:
         free = [p for p in under if not any(p in own for own in captions)]
         title = " ".join(p.text for p in reversed(caption or free or list(filter(_is_heading, over[:1]))))
         found.append(replace(part, table=replace(part.table, title=part.table.title or title)))
-    return found
-
-
-def running_lines(sheets: Sequence[Sheet]) -> set[Phrase]:
-    """Page numbers, and text near the top or bottom that stands in the same place on another page."""
-    alike: dict[str, list[tuple[int, Phrase]]] = defaultdict(list)
-    found = set()
-    for sheet in sheets:
-        for phrase in sheet.phrases:
-            if MARGIN < phrase.middle / sheet.height < 1 - MARGIN or is_caption(phrase.text):
-                continue
-            if sum(map(str.isalpha, phrase.text)) or not phrase.is_number:
-                alike[re.sub(r"\d+", "0", phrase.text)].append((sheet.number, phrase))
-            else:
-                alike[phrase.text].append((sheet.number, phrase))
-            is_alone = not any(
-                p is not phrase and abs(p.middle - phrase.middle) < p.size / 2 for p in sheet.phrases
-            )
-            if _PAGE_NUMBER.fullmatch(phrase.text) and (
-                is_alone or not phrase.text.isdecimal() or int(phrase.text[:9]) == sheet.number
-            ):
-                found.add(phrase)
-    for group in alike.values():
-        for index, (number, phrase) in enumerate(group):
-            near = group[max(index - 4, 0) : index + 5]
-            if any(other != number and abs(p.middle - phrase.middle) < p.size for other, p in near):
-                found.add(phrase)
     return found
 
 

@@ -13,7 +13,8 @@ from gridsight.read.image.reader import OTHER_SCRIPTS, line_reader
 from gridsight.read.pdf.joining import joined_tables
 from gridsight.read.pdf.page import read_page
 from gridsight.read.pdf.parts import Sheet
-from gridsight.read.pdf.prose import paragraphs_of, running_lines
+from gridsight.read.pdf.prose import paragraphs_of
+from gridsight.read.pdf.running import running_lines
 from gridsight.read.pdf.source import Source
 from gridsight.read.pdf.words import Phrase
 from gridsight.table import Document

@@ -12,10 +12,11 @@ Columns = Sequence[tuple[int, int]]
 _WIDEST_GAP = 3
 
 
-def remnant(model: Part, phrases: Sequence[Phrase], way: int) -> Part | None:
+def remnant(model: Part, phrases: Sequence[Phrase], way: int, headings: bool = False) -> Part | None:
     """The first (1) or last (-1) lines of a page, if they keep to the columns of `model`.
 
     They are too few to be found as a table: a header alone, one row, or the end of a row.
+    `headings` lets in lines of the first column alone.
     """
     columns, own = model.columns, model.by_column()
     levels: list[list[Phrase]] = []
@@ -30,13 +31,19 @@ def remnant(model: Part, phrases: Sequence[Phrase], way: int) -> Part | None:
         ):
             break
         # A line in the first column alone is a heading or a paragraph, unless it ends a wrapped name.
-        if places == [0] and (way < 0 or not level[0].text[0].islower()):
+        goes_on = way > 0 and (level[0].text[0].islower() or level[0].text[0] == "(")
+        if places == [0] and not goes_on and not (headings and any(p.font == level[0].font for p in own[0])):
             break
         levels.append(level)
+    header = list(filter(None, model.table.rows()[0]))
     rows: list[list[Phrase]] = []
     for level in levels[::way]:
-        if not rows or (
-            len(level) > 1 and level[0].centre < columns[0][1] and not level[0].text[0].islower()
+        is_named = len(level) > 1 and level[0].centre < columns[0][1] and not level[0].text[0].islower()
+        if (
+            not rows
+            or is_named
+            or all(phrase.font != level[0].font for phrase in rows[-1])
+            or [phrase.text for phrase in rows[-1]] == header
         ):
             rows.append([])
         rows[-1] += level

@@ -9,89 +9,103 @@ from gridsight.table.values.headers import top_rows
 from gridsight.table.values.numbers import is_missing, parse_number
 
 Row = Sequence[str]
-_DEEPEST_HEADER = 6
+#: Enough to tell what a column holds.
+_SAMPLE_ROWS = 200
 
 
 def stitched(parts: Sequence[Table]) -> Table:
     first, *others = parts
     if not others:
         return first
-    bodies = [
-        first,
-        *(p.keeping(range(repeated_rows(first, p) + 1, p.height + 1), range(1, p.width + 1)) for p in others),
-    ]
-    bodies = [body for body in bodies if body.height]
-    rows = [row for body in bodies for row in body.rows()]
-    records = rows[first.header_rows :]
-    needed = [
-        i
-        for i in range(first.width)
-        if sum(not row[i] for row in records) <= max(len(bodies) - 1, len(records) / 10)
-    ]
-    numeric = [i for i in range(first.width) if _holds_numbers(records, i)]
-    cells: dict[tuple[int, int], Cell] = {}
-    height, last = 0, None
+    bodies = [first, *(body for part in others if (body := _without_header(first, part)).height)]
+    records = [row for body in bodies for row in body.rows()][first.header_rows :]
+    gaps = max(len(bodies) - 1, len(records) / 10)
+    needed = [i for i in range(first.width) if sum(not row[i] for row in records) <= gaps]
+    numeric = _numeric_columns(records)
+    cells: list[Cell] = []
+    height, last_row = 0, [""]
+    # The index in `cells` of the lowest cell in each column.
+    lowest: dict[int, int] = {}
     for body in bodies:
-        own = body.rows()
-        if last and height > first.header_rows and _is_cut(last, own[0], needed, numeric):
-            height -= 1
-            corners = {
-                at: corner
-                for corner, cell in cells.items()
-                if cell.row + cell.row_span > height + 1
-                for at in range(cell.column, cell.column + cell.column_span)
-            }
-        else:
-            corners = {}
+        rows = body.rows()
+        is_cut = height > first.header_rows and _is_cut(last_row, rows[0], needed, numeric)
+        height -= is_cut
         for cell in body.cells():
-            if cell.row == 1 and cell.column in corners:
-                start = cells[corners[cell.column]]
-                cells[corners[cell.column]] = replace(start, text=unwrapped([start.text, cell.text]))
+            columns = range(cell.column, cell.column + cell.column_span)
+            if is_cut and cell.row == 1:
+                start = cells[lowest[cell.column]]
+                cells[lowest[cell.column]] = replace(start, text=unwrapped([start.text, cell.text]))
+                # What is left of a tall cell stands for itself in the rows below.
+                if cell.row_span > 1:
+                    text = cells[lowest[cell.column]].text
+                    cells.append(replace(cell, text=text, row=height + 2, row_span=cell.row_span - 1))
             else:
-                cells[cell.row + height, cell.column] = replace(cell, row=cell.row + height)
-        height, last = height + body.height, own[-1]
-    return Table.from_cells(cells.values(), first.header_rows, first.title)
+                lowest |= dict.fromkeys(columns, len(cells))
+                cells.append(replace(cell, row=cell.row + height))
+        height, last_row = height + body.height, rows[-1]
+    return Table.from_cells(cells, first.header_rows, first.title)
 
 
 def repeated_rows(first: Table, part: Table) -> int:
     """How many rows at the top of `part` repeat the header of `first`, or the end of that header."""
-    header = [_letters(row) for row in top_rows(first, min(max(first.header_rows, 1) + 1, _DEEPEST_HEADER))]
-    own = [_letters(row) for row in top_rows(part, _DEEPEST_HEADER)]
     if not first.header_rows:
         return 0
+    header, own = top_rows(first, first.header_rows + 1), top_rows(part, first.header_rows + 1)
+    # The header may have one more row than was thought, but numbers that recur are a record.
+    if len(header) > first.header_rows and any(parse_number(text) is not None for text in header[-1]):
+        header.pop()
     # Only the first part may have a title above its header.
-    skipped = header.index(own[0]) if own[0] in header[: first.header_rows] else 0
-    count = next(
-        (i for i, (a, b) in enumerate(zip(header[skipped:], own, strict=False)) if a != b),
-        min(len(header) - skipped, len(own)),
-    )
-    # One more row than the header was thought to have may be a record that happens to recur.
-    if skipped + count > first.header_rows and any(
-        parse_number(t) is not None for t in top_rows(part, count)[-1]
-    ):
-        count -= 1
-    whole, other = (
-        sorted("".join(c.text for c in t.cells() if c.row <= t.header_rows).replace(" ", ""))
-        for t in (first, part)
-    )
-    return part.header_rows if whole == other and part.header_rows > count else count
+    start = next((i for i, row in enumerate(header[: first.header_rows]) if _repeats(row, own[0])), 0)
+    count = [*map(_repeats, header[start:], own), False].index(False)
+    return max(count, part.header_rows * (_header_letters(first) == _header_letters(part)))
 
 
 def has_own_header(first: Table, part: Table) -> bool:
     """Whether `part` begins with words in the columns where `first` has numbers."""
-    records, [row] = first.rows()[first.header_rows :], top_rows(part, 1)
-    texts = [text for i, text in enumerate(row) if _holds_numbers(records, i) and not is_missing(text)]
-    is_banner = len(set(row)) == 1
-    return bool(texts) and not is_banner and all(parse_number(text) is None for text in texts)
+    [row], numeric = top_rows(part, 1), _numeric_columns(top_rows(first, _SAMPLE_ROWS)[first.header_rows :])
+    texts = [text for i, text in enumerate(row) if i in numeric and not is_missing(text)]
+    return bool(texts) and len(set(row)) > 1 and all(parse_number(text) is None for text in texts)
+
+
+def _without_header(first: Table, part: Table) -> Table:
+    """The end of a cut row can stand so close under the repeated header that it was read as part of it."""
+    count, columns = repeated_rows(first, part), range(1, part.width + 1)
+    if count:
+        row = top_rows(part, count)[-1]
+        names = next((own for own in top_rows(first, first.header_rows) if _repeats(own, row)), row)
+        if _letters(names) != _letters(row):
+            rest = [text.removeprefix(name).strip() for name, text in zip(names, row, strict=True)]
+            cells = part.keeping(range(count, part.height + 1), columns).cells()
+            return Table.from_cells(replace(c, text=rest[c.column - 1]) if c.row == 1 else c for c in cells)
+    return part.keeping(range(count + 1, part.height + 1), columns)
+
+
+def _repeats(names: Row, row: Row) -> bool:
+    if _letters(names) == _letters(row):
+        return True
+    pairs = list(zip(names, row, strict=True)) if len(names) == len(row) else []
+    extended = [text[len(name) :] for name, text in pairs if name and text.startswith(f"{name} ")]
+    equal = [name for name, text in pairs if name == text]
+    return any(equal) and len(equal) + sum(more[1].islower() for more in extended) == len(names)
 
 
 def _letters(row: Row) -> str:
     return "".join("".join(row).split())
 
 
-def _holds_numbers(rows: Sequence[Row], index: int) -> bool:
-    texts = [row[index] for row in rows[:200] if not is_missing(row[index])]
-    return bool(texts) and sum(parse_number(text) is not None for text in texts) > 0.7 * len(texts)
+def _header_letters(table: Table) -> list[str]:
+    """The same header may have been cut into other cells."""
+    header = table.keeping(range(1, table.header_rows + 1), range(1, table.width + 1))
+    return sorted(_letters([cell.text for cell in header.cells()]))
+
+
+def _numeric_columns(records: Sequence[Row]) -> list[int]:
+    columns = (
+        [text for text in own if not is_missing(text)] for own in zip(*records[:_SAMPLE_ROWS], strict=True)
+    )
+    return [
+        i for i, own in enumerate(columns) if sum(parse_number(t) is not None for t in own) > 0.7 * len(own)
+    ]
 
 
 def _is_cut(end: Row, start: Row, needed: list[int], numeric: list[int]) -> bool:
@@ -102,17 +116,14 @@ def _is_cut(end: Row, start: Row, needed: list[int], numeric: list[int]) -> bool
     both = [i for i in range(len(end)) if end[i] and start[i]]
     if any(i in numeric for i in both) or len(set(end)) == 1 or len(set(start)) == 1:
         return False
-    lacks = [any(not row[i] for i in needed) for row in (end, start)]
-    runs_on = all(text[0].islower() for text in start if text) and any(text[:1].isupper() for text in end)
+    goes_on = [text[0].islower() or text[0] == "(" for text in start if text]
+    if all(goes_on) and any(end[i][0].isupper() for i in both):
+        return True
     # A name with nothing beside it heads a group of rows.
-    is_heading = [not any(row[1:]) for row in (end, start)]
-    if 0 in both or any(is_heading):
-        return runs_on or (
-            0 in both
-            and lacks[1]
-            and not any(is_heading)
-            and any(i > 0 and start[i][0].islower() for i in both)
-            and bool(numeric)
-            and not any(start[i] for i in numeric)
-        )
-    return runs_on or any(lacks)
+    if not (any(end[1:]) and any(start[1:])):
+        return False
+    if 0 in both:
+        return any(i in numeric for i in needed) and not any(start[i] for i in numeric) and any(goes_on)
+    # A group's name is often given only in its first row, so a row of values with no name is whole.
+    is_record = sum(bool(start[i]) for i in needed if i) > 1 and len(both) > 1 and not any(goes_on)
+    return not is_record and any(not (end[i] and start[i]) for i in needed)

@@ -11,8 +11,9 @@ import numpy as np
 
 from gridsight.read.image.page import Page
 from gridsight.read.image.segmenter import MARGIN
+from gridsight.read.image.tracks import runs
 from gridsight.read.pdf.rules import Rules, find_rules
-from gridsight.read.pdf.words import Phrase, Word, inside, phrases_of, usual_size
+from gridsight.read.pdf.words import Phrase, Word, inside, phrases_of, usual_size, with_seams
 from gridsight.table import Box
 
 #: Text within this many degrees of level counts as level.
@@ -44,7 +45,7 @@ class View:
             [[(w.left, w.top, 1), (w.right, w.bottom, 1), (w.start, w.baseline, 1)] for w in words]
         )
         moved = (points @ (np.linalg.inv(turned.to_original) @ page.to_original)[:2].T).tolist()
-        words = [_moved(word, at, degrees) for word, at in zip(words, moved, strict=True)]
+        words = with_seams([_moved(word, at, degrees) for word, at in zip(words, moved, strict=True)])
         return cls.of(turned, Page(artwork).turned(degrees).grey if degrees else artwork, words, scanned)
 
     def alone(self, extent: Box) -> tuple[np.ndarray, tuple[int, int]]:
@@ -55,6 +56,25 @@ class View:
         text = self.page.grey[extent.top : extent.bottom, extent.left : extent.right]
         picture[extent.top - top :, extent.left - left :][: text.shape[0], : text.shape[1]] = text
         return picture, (left, top)
+
+    def walls(self, box: Box) -> list[int]:
+        """The upright rules that part the text in a box."""
+        centres = [phrase.centre for phrase in inside(self.phrases, box)] or [0]
+        return [at for at in self.rules.lines(box, True, 0.35) if min(centres) < at < max(centres)]
+
+    def floors(self, box: Box, share: float = 0.3) -> list[int]:
+        """The level rules that part the text in a box, but not those that only underline it."""
+        phrases = inside(self.phrases, box)
+
+        def underlines(at: int) -> bool:
+            over = [p for p in phrases if 0 < at - p.middle < 0.75 * p.size]
+            return all(
+                any(p.left - p.size / 4 < start and end < p.right + p.size / 2 for p in over)
+                for start, end in (runs(self.rules.level[at, box.left : box.right] > 0) + box.left).tolist()
+            )
+
+        lines = self.rules.lines(box, False, share) if phrases else []
+        return [at for at in lines if phrases[0].middle < at < phrases[-1].middle and not underlines(at)]
 
     def without(self, boxes: Sequence[Box]) -> View:
         gone = {
@@ -97,5 +117,18 @@ def _moved(word: Word, points: list[list[float]], degrees: float) -> Word:
     corner, opposite, (start, baseline) = points
     (left, right), (top, bottom) = map(sorted, zip(corner, opposite, strict=True))
     angle = round(word.angle + degrees) % 360
-    word = Word(word.text, left, top, right, bottom, start, baseline, word.size, angle, *word[-3:])
+    word = Word(
+        word.text,
+        left,
+        top,
+        right,
+        bottom,
+        start,
+        baseline,
+        word.size,
+        angle,
+        word.font,
+        word.order,
+        word.spaced,
+    )
     return word.levelled() if min(angle, 360 - angle) <= _LEVEL else word

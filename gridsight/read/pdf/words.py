@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +18,9 @@ from gridsight.table import Box
 from gridsight.table.formats.visible import raised
 
 #: What begins an item of a list or a footnote.
-MARKER = re.compile(r"[^\w\s$€£#%]{1,3}|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]{1,4})[.)]|\[\d+\]")
+MARKER = re.compile(r"[^\w\s$€£#%]{1,3}|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]{1,4})[.)]|\[[\w+]*\d\w?\]")
+#: Unless the space only groups thousands.
+_TWO_AMOUNTS = re.compile(r"(?!-?\d{1,3} \d{3}(?:,\d\d?)?$)(?:[-−+$€£]?\d(?:[\d,.]*\d)?%?(?: |$)){2}")
 #: Words further apart than this many font sizes are not one phrase.
 _WIDEST_SPACE = 0.8
 
@@ -37,8 +41,10 @@ class Word(NamedTuple):
     font: bytes = b""
     #: Its place in the file.
     order: int = 0
-    #: Whether white space comes before it there.
+    #: Whether the file has a space before it.
     spaced: bool = True
+    #: Whether it begins a cell, however close it stands to the word before.
+    apart: bool = False
 
     @property
     def middle(self) -> float:
@@ -65,19 +71,19 @@ class Phrase:
         self.top, self.bottom, self.middle = main.top, main.bottom, main.middle
         self.size, self.font, self.angle = main.size, main.font, main.angle
         self.text = _line_text(words)
-        self.order = words[0].order
+        self.order, self.apart = words[0].order, words[0].apart
 
     @property
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
-    @property
+    @cached_property
     def is_wordy(self) -> bool:
         return self.right - self.left > 11 * self.size and sum(map(str.isalpha, self.text)) > 0.6 * len(
             self.text
         )
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return any(map(str.isdigit, self.text)) and sum(map(str.isalpha, self.text)) < 2
 
@@ -87,9 +93,13 @@ class Phrase:
 
     def lines_up(self, other: Phrase) -> bool:
         apart = (self.left - other.left, self.right - other.right, self.centre - other.centre)
-        return min(map(abs, apart)) < 0.4 * self.size
+        # Numbers may line up on their decimal points.
+        reach = 1 if self.is_number and other.is_number and self.overlaps(other) else 0.4
+        return min(map(abs, apart)) < reach * self.size
 
 
+#: The phrases on one line, from left to right.
+Level = list[Phrase]
 Placed = TypeVar("Placed", Word, Phrase)
 
 
@@ -115,11 +125,41 @@ def chains_of(words: Iterable[Word], walls: np.ndarray | None, space: float) -> 
 
 def _leads(last: Word, word: Word, walls: np.ndarray | None, space: float) -> bool:
     size, gap = max(last.size, word.size), word.left - last.right
-    if last.angle or word.angle or gap > space * size or abs(last.middle - word.middle) > 0.5 * size:
+    if (
+        last.angle
+        or word.angle
+        or word.apart
+        or gap > space * size
+        or abs(last.middle - word.middle) > 0.5 * size
+    ):
+        return False
+    # A typewriter parts its columns with a single space.
+    if gap > 0.5 * size and _TWO_AMOUNTS.fullmatch(f"{last.text} {word.text}"):
         return False
     if walls is None or gap < 1:
         return True
     return not walls[min(int(word.middle), len(walls) - 1), int(last.right) : int(word.left) + 1].any()
+
+
+def with_seams(words: list[Word]) -> list[Word]:
+    """A spreadsheet prints a number at the right of its cell hard against the text of the next.
+
+    What tells them apart is that the file holds no space there, line after line at the same place.
+    """
+    spaces, others, seams = 0, 0, defaultdict(list)
+    for index, (last, word) in enumerate(pairwise(words), 1):
+        gap = (word.left - last.right) / word.size
+        if abs(word.baseline - last.baseline) < 1 and -0.1 < gap < _WIDEST_SPACE and not word.angle:
+            spaces += word.spaced
+            if not word.spaced and gap > 0.1 and last.text[-1].isdigit():
+                seams[round(word.left)].append(index)
+            else:
+                others += not word.spaced and gap > 0.15
+    stacked = {index for stack in seams.values() if len(stack) > 2 for index in stack}
+    # Some programs write no spaces at all.
+    if others > spaces:
+        return words
+    return [word._replace(apart=True) if index in stacked else word for index, word in enumerate(words)]
 
 
 def levels_of(things: Iterable[Placed]) -> list[list[Placed]]:
@@ -151,24 +191,31 @@ def usual_size(things: Iterable[Word | Phrase]) -> float:
 def text_of(words: Sequence[Word]) -> str:
     """The text of one cell. Words that run another way come last, in the file's order."""
     lines = [_line_text(level) for level in levels_of(word for word in words if not word.angle)]
-    turned = sorted((word for word in words if word.angle), key=lambda word: word.order)
-    return unwrapped([*lines, "".join(" " * word.spaced + word.text for word in turned).strip()])
+    return unwrapped([*lines, _in_file_order([word for word in words if word.angle])])
+
+
+def _in_file_order(words: Sequence[Word]) -> str:
+    pieces, last = [], None
+    for word in sorted(words, key=lambda word: word.order):
+        touches = last and word.order == last.order + len(last.text)
+        pieces.append(word.text if touches or not last else " " + word.text)
+        last = word
+    return "".join(pieces)
 
 
 def _line_text(words: Sequence[Word]) -> str:
     if len(words) == 1:
         return words[0].text
     if any(unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words):
-        return "".join(" " * w.spaced + w.text for w in sorted(words, key=lambda word: word.order)).strip()
+        return _in_file_order(words)
     main, pieces = max(words, key=lambda word: word.size), []
     for last, word in zip([None, *words], words, strict=False):
         if last:
-            level = abs(word.baseline - last.baseline) < 0.1 * main.size
-            gap = (word.left - last.right) / main.size
+            gap = (word.start - last.right) / main.size
             # Bold is sometimes faked by printing a word twice.
             if word.text == last.text and word.left - last.left < 0.1 * main.size:
                 continue
-            pieces.append(" " * (gap > 0.15 or (word.spaced and level and gap > -0.1)))
+            pieces.append(" " * (gap > 0.13 or (word.spaced and gap > -0.1)))
         is_high = word.size < 0.9 * main.size and main.baseline - word.baseline > 0.2 * main.size
         pieces.append(raised(word.text) if is_high else word.text)
     return "".join(pieces)
