@@ -53,7 +53,7 @@ def new_questions(case: Case, operations: Sequence[str], count: int) -> list[tup
         reply = case.teacher.say(
             [*_SMALL, Message("user", preview.csv.strip())],
             max_tokens=50 * count,
-            temperature=0.3,
+            temperature=SAMPLING_TEMPERATURE,
             sample=count,
             grammar=_SMALL_GRAMMAR.format(count=count),
             fixed_messages=len(_SMALL),

@@ -9,11 +9,12 @@ import ast
 import json
 
 from gridsight.annotate.case import Case
+from gridsight.annotate.checks.cells import words
 from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.traces import checked, labelled
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.models import Message, Model, Reply
-from gridsight.solve import METHODS, Solution, agreement, analysis, solve
+from gridsight.solve import METHODS, Solution, agreement, analysis, rerun, solve
 from gridsight.solve.examples import answer_texts
 from gridsight.table import Table, formats
 from gridsight.table.helpers import Helpers
@@ -40,13 +41,14 @@ def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
         if truth:
             require_match(result, truth.result, case.example)
         # A guess among few answers is often right by luck, and its program then teaches something false.
-        if chosen["doubt"] or not chosen["computed"]:
-            raise RejectedError(Cause.TEACHER_UNSURE, chosen["doubt"] or "The program has no words.")
+        if chosen["doubt"]:
+            raise RejectedError(Cause.TEACHER_UNSURE, chosen["doubt"])
         answer = ("The printed table",) if isinstance(result, Table) else answer_texts(result, case.example)
         truth = truth or _confirmed(case, list(answer))
+        reason = _in_words(case, code, chosen["computed"])
         if method == "vision":
             code = _self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
-        solution = Solution(chosen["computed"], _as_verdict(code, result, case), tuple(answer))
+        solution = Solution(reason, _as_verdict(code, result, case), tuple(answer))
         solution = checked(case, solution, method, truth)
         return labelled(case, solution, truth, "the reasoning is worded from the program")
     except RejectedError as rejection:
@@ -65,7 +67,17 @@ def _chosen_program(case: Case) -> dict[str, str]:
     return json.loads(case.teacher.once([tables, case.problem.context, case.problem.request], choose).text)
 
 
+def _in_words(case: Case, code: str, computed: str) -> str:
+    answer = rerun(case.problem, code)
+    computed, cells = (answer.computed or computed).rstrip("."), answer.list_cells()
+    steps = [computed and f"Needed: {computed}.", cells and f"The cells to read: {cells}."]
+    return " ".join(filter(None, steps)) or "Count over the whole table."
+
+
 def _confirmed(case: Case, answer: list[str]) -> Truth:
+    question = case.problem.request
+    if " or " not in question and all(words(value) in words(question) for value in answer):
+        raise RejectedError(Cause.CONSTANT_OUTPUT, "The question holds its own answer.")
     if not case.is_short:
         raise RejectedError(Cause.TABLE_TOO_LONG, "The table is too long to check an answer by reading it.")
     tables = "\n".join(formats.write(table, "csv") for table in case.tables)
@@ -110,8 +122,8 @@ def _self_contained(code: str, table: Table, read: set[int]) -> str:
         # The first column names the rows, and tells a total from a record.
         typed, header = analysis.literals(code), column_names(table)
         kept = [i for i, name in enumerate(header) if not i or i + 1 in read or name in typed]
-        rows = [[row[i] for i in kept] for row in [header, *rows[table.header_rows :]]]
+        rows = [[row[i] for i in kept] for row in rows]
         lines = ["from gridsight.table import Table", "from gridsight.table.helpers import Helpers"]
     copied = ["rows = [", *(f"    {json.dumps(row, ensure_ascii=False)}," for row in rows), "]"]
-    opened = ["sheet = Helpers(Table.from_rows(rows))"] * bool(lines)
+    opened = [f"sheet = Helpers(Table.from_rows(rows, header_rows={table.header_rows}))"] * bool(lines)
     return "\n".join([*lines, *copied, *opened, ast.unparse(tree)])

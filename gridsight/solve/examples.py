@@ -13,8 +13,8 @@ from gridsight.solve.problem import Problem
 from gridsight.solve.results import as_choices, as_texts
 from gridsight.table import Document, Table
 from gridsight.tasks import Example, same_answer
+from gridsight.tasks.structure import ORDERED_TASKS
 
-_ORDERED_TASKS = ("TSD", "TCE", "TCL", "RCE")
 _ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:sort|(?:a|de)scending|order(?:ed)? by|in (?:\w+ )?order\b)")
 
 
@@ -54,7 +54,7 @@ def in_order(example: Example) -> bool:
     """Whether the order of an answer's values is part of what was asked."""
     if sql := extra(example, "sql"):
         return "order by" in sql.lower()
-    return example.task in _ORDERED_TASKS or bool(_ASKS_FOR_ORDER.search(example.question or ""))
+    return example.task in ORDERED_TASKS or bool(_ASKS_FOR_ORDER.search(example.question or ""))
 
 
 def answer_texts(result: Result, example: Example) -> list[str]:
@@ -68,7 +68,7 @@ def matches(got: Result, truth: Result, example: Example) -> bool:
         return agreement.same_result(got, truth, in_order(example))
     ours, theirs = answer_texts(got, example), answer_texts(truth, example)
     scale = extra(example, "scale")
-    if in_order(example) and (len(ours) == len(theirs) or example.task in _ORDERED_TASKS):
+    if in_order(example) and (len(ours) == len(theirs) or example.task in ORDERED_TASKS):
         return _same_in_order(ours, theirs, scale)
     return same_answer(ours, theirs, scale)
 
