@@ -31,12 +31,22 @@ NAMES = {"csv_path": "data.csv", "csv1_path": "data1.csv", "csv2_path": "data2.c
 
 def run_outside(code: str, files: dict[str, bytes]) -> dict:
     """What was printed, the last printed object, and each figure as it is and with legible labels."""
-    printed, stdout = [None], io.StringIO()
+    printed, stdout, plain, legible = [None], io.StringIO(), [], []
 
     def record(*objects: object, **options: object) -> None:
         printed.extend(objects)
         print(*objects, **options)
 
+    def show() -> None:
+        """As when a person closes the windows."""
+        for figure in map(pyplot.figure, pyplot.get_fignums()):
+            if any(axes.has_data() for axes in figure.axes):
+                plain.append(png(figure))
+                make_legible(figure)
+                legible.append(png(figure))
+        pyplot.close("all")
+
+    pyplot.show = show
     warnings.simplefilter("ignore")
     np.random.seed(0)
     with (
@@ -50,12 +60,9 @@ def run_outside(code: str, files: dict[str, bytes]) -> dict:
             exec(code, {"__name__": "__main__", "print": record})
         except Exception as error:
             return {"error": type(error).__name__}
-    figures = [f for f in map(pyplot.figure, pyplot.get_fignums()) if any(a.has_data() for a in f.axes)]
-    plain = list(map(png, figures))
-    for figure in figures:
-        make_legible(figure)
+    show()
     frame = printed[-1] if isinstance(printed[-1], pd.DataFrame) else None
-    return {"stdout": stdout.getvalue(), "frame": frame, "plain": plain, "legible": list(map(png, figures))}
+    return {"stdout": stdout.getvalue(), "frame": frame, "plain": plain, "legible": legible}
 
 
 def png(figure: pyplot.Figure) -> bytes:

@@ -79,9 +79,10 @@ def _attempt(
         cleanup.callback(_kill, pid)
         file_bytes = limits.files_mb * MEGABYTE + sum(map(len, files.values()))
         request = {**program, "tables": layouts, "folder": str(folder), "file_bytes": file_bytes}
-        message = wire.frame([json.dumps({**request, "limits": asdict(limits)}).encode(), *parts])
+        message = wire.pieces([json.dumps({**request, "limits": asdict(limits)}).encode(), *parts])
         try:
-            channel.sendall(message)
+            with channel.makefile("wb") as stream:
+                stream.writelines(message)
             return _Watch(channel, pid, folder, file_bytes, limits).reply()
         except (ConnectionError, FileNotFoundError) as error:
             raise StoppedError(_CRASHED) from error

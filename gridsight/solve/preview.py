@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridsight.solve.linking import Links, terms
+from gridsight.solve.linking import terms
+from gridsight.solve.problem import Problem
 from gridsight.table import Table
 from gridsight.table.values import column_names
 
@@ -42,12 +43,13 @@ def opening_rows(table: Table, count: int) -> Preview:
     return _preview(table, range(min(count, table.height - table.header_rows)))
 
 
-def relevant_rows(table: Table, links: Links, size: int, at_most: int) -> Preview:
+def relevant_rows(problem: Problem, name: str, size: int, at_most: int) -> Preview:
     """The whole table if it fits in `size` bytes; else the first rows and those that the question meets."""
+    table = problem.tables[name]
     height = table.height - table.header_rows
     if height * table.width <= size and len((whole := opening_rows(table, height)).csv.encode()) <= size:
         return whole
-    best = np.argsort(-links.row_scores, kind="stable")[:at_most].tolist()
+    best = np.argsort(-problem.links[name].row_scores, kind="stable")[:at_most].tolist()
     used = len(_csv([column_names(table)]).encode())
     kept = []
     for row in dict.fromkeys([*best[:1], *range(min(_OPENING_ROWS, height)), *best]):

@@ -48,7 +48,7 @@ class Grounded(Method):
         # Small tables go first, and leave what they do not need to the big ones.
         for done, name in enumerate(sorted(names, key=lambda name: problem.tables[name].height)):
             share = size // (len(names) - done)
-            previews[name] = relevant_rows(problem.tables[name], problem.links[name], share, _PREVIEW_ROWS)
+            previews[name] = relevant_rows(problem, name, share, _PREVIEW_ROWS)
             size -= len(previews[name].csv.encode())
         parts = [f"Text:\n{text}"] if text else []
         parts += [_describe(name, problem.tables[name], previews[name]) for name in names]
@@ -63,6 +63,8 @@ class Grounded(Method):
 
     def inputs(self, problem: Problem) -> Inputs:
         """In the order given, so that "the first table" means what it says, unless there are too many."""
+        if len(problem.tables) <= MAX_TABLES:
+            return Inputs(problem.tables)
         shown = list(problem.links)[:MAX_TABLES]
         return Inputs(dict(sorted(problem.tables.items(), key=lambda item: item[0] not in shown)))
 

@@ -71,8 +71,8 @@ class Prose(Method):
         text = relevant_text(whole_text, problem.question, size // 2)
         size -= len(text.encode())
         previews = {}
-        for name, links in problem.links.items():
-            previews[name] = relevant_rows(problem.tables[name], links, size, at_most=1000)
+        for name in problem.links if len(problem.tables) > 1 else problem.tables:
+            previews[name] = relevant_rows(problem, name, size, at_most=1000)
             size -= len(previews[name].csv.encode())
             if size <= 0:
                 break

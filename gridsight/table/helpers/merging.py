@@ -36,7 +36,7 @@ class Side(NamedTuple):
     examples: Sequence[str] = ()
 
     def __str__(self) -> str:
-        names = ", ".join([*self.examples, *["…"] * (self.unmatched > len(self.examples))])
+        names = ", ".join([*self.examples[:_NAMED], *["…"] * (len(self.examples) > _NAMED)])
         fate = ("kept" if self.is_kept else "left out") + (f": {names}" if self.examples else "")
         return f"{self.unmatched:,} of {self.rows:,} in {self.name}" + f" ({fate})" * bool(self.unmatched)
 
@@ -107,5 +107,6 @@ def _table(columns: Sequence[Column], like: Sheet) -> Table:
 
 def _side(sheet: Sheet, column: int, own: Indices, other: Indices, is_kept: bool) -> Side:
     alone = own[other < 0]
-    examples = [text[:40] or "(empty)" for text in sheet.texts(column).iloc[alone[:_NAMED]]]
+    keys = sheet.texts(column).iloc[alone].drop_duplicates().iloc[: _NAMED + 1]
+    examples = [text[:40] or "(empty)" for text in keys]
     return Side(sheet.name, len(sheet.records), len(alone), is_kept, examples)
