@@ -1,11 +1,18 @@
 """The `gridsight` command. Each subcommand parses arguments, calls one function and prints."""
 
+import os
+
 import click
 
+from gridsight.cli.annotate import annotate
 from gridsight.cli.ask import ask
+from gridsight.cli.chat import chat
 from gridsight.cli.eval import evaluate
+from gridsight.cli.importing import import_dataset
 from gridsight.cli.read import read
 from gridsight.cli.render import render
+from gridsight.cli.serve import serve
+from gridsight.cli.train import train
 from gridsight.errors import GridsightError
 
 
@@ -21,9 +28,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="gridsight")
 def main() -> None:
     """Ask a table a question; get the answer, the program and the cells behind it."""
+    # Arrow's own allocator clears huge pages, which on a large CSV costs more time than reading it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
-main.add_command(render)
-main.add_command(ask)
-main.add_command(read)
-main.add_command(evaluate)
+for command in (ask, chat, read, serve, render, import_dataset, annotate, train, evaluate):
+    main.add_command(command)

@@ -19,6 +19,7 @@ from gridsight.read.text import TEXT_FORMATS
 from gridsight.render.generate import generate_table
 from gridsight.table.model import Table
 from gridsight.tasks import Example, read_examples
+from gridsight.tasks.datasets.splits import content_key
 
 #: What is taken from a folder. Its images and JSON files are seldom meant, but can be named one by one.
 _SUFFIXES = {suffix for suffix, format in TEXT_FORMATS.items() if format != "json"}
@@ -57,12 +58,6 @@ def _as_visible(table: Table) -> Table:
     """Without the rows and columns in which no cell begins, since no image can show them."""
     cells = list(table.cells())
     return table.keeping({cell.row for cell in cells}, {cell.column for cell in cells})
-
-
-def content_key(table: Table) -> str:
-    """Equal for one table in any format, case or row order, with or without its title and merges."""
-    texts = {"".join(text.upper().split()) for row in table.rows() for text in row}
-    return _digest(json.dumps(sorted(texts - {""})).encode())
 
 
 class Sources:
