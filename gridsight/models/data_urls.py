@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 # Kept on the object itself: `Image.info` would pass to crops and resized copies.
 _KEPT = "gridsight_data_url"
+# Signs of EXIF and XMP tags, which may turn the picture and tell where a photograph was taken.
+_TAGS = (b"Exif", b"eXIf", b"type exif", b"ns.adobe.com", b"adobe.xmp")
+_JPEG_END = b"\xff\xd9"
 
 
 def data_url(image: Image) -> str:
@@ -22,16 +25,25 @@ def data_url(image: Image) -> str:
     return vars(image)[_KEPT]
 
 
-def keep_original(image: Image, content: bytes) -> None:
-    """Send the file that the image was decoded from, if any server would see the same pixels in it."""
+def undecoded(content: bytes) -> Image | None:
+    """The image of a whole, opaque and upright PNG or JPEG file, which a server can be sent as it is.
+
+    Its pixels are decoded only if something asks for them, so it must not be shared between threads.
+    """
     from PIL.Image import open as open_file
 
-    with open_file(io.BytesIO(content)) as original:
-        is_plain = original.mode in ("RGB", "L") and not original.has_transparency_data
-        # These may turn the picture, and tell where a photograph was taken.
-        has_tags = any("exif" in str(key).lower() or "xmp" in str(key).lower() for key in image.info)
-        if original.format in ("PNG", "JPEG") and is_plain and not has_tags:
-            vars(image)[_KEPT] = as_data_url(content, f"image/{original.format.lower()}")
+    if any(mark in content for mark in _TAGS):
+        return None
+    try:
+        open_file(io.BytesIO(content), formats=("PNG", "JPEG")).verify()
+    except (OSError, SyntaxError, ValueError):
+        return None
+    image = open_file(io.BytesIO(content))
+    is_whole = image.format == "PNG" or (image.format == "JPEG" and content.endswith(_JPEG_END))
+    if not is_whole or image.mode not in ("RGB", "L", "P") or image.has_transparency_data:
+        return None
+    vars(image)[_KEPT] = as_data_url(content, f"image/{image.format}".lower())
+    return image
 
 
 def as_data_url(content: bytes, media_type: str) -> str:

@@ -100,8 +100,9 @@ def _approval(
         )
         reason = written.reason if written.code == form.code else answer.computed
         solution = replace(solution, reason=reason, code=code)
-        # The words that stand for a table or a chart are nothing to reward a model for.
-        answers = None if answer.table or answer.chart else answers
+        if answer.table or answer.chart:
+            # The words that stand for such a result are nothing to teach, or to reward.
+            solution, answers = replace(solution, answer=()), None
     reply = METHODS[method].target(solution)
     return {"answers": answers, "method": method, "reply": reply, "teacher": form.model, "checked_by": "user"}
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fastapi import UploadFile
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, Json
 
 from gridsight.serve.edits import Edit
 from gridsight.serve.gateway import Sources
@@ -11,11 +11,19 @@ from gridsight.serve.uploads import Narrowing, Upload
 from gridsight.solve import Problem, Turn
 
 Method = Literal["auto", "grounded", "vision", "document", "spreadsheet"]
-_EDITS, _HISTORY = TypeAdapter(list[Edit]), TypeAdapter(list[Turn])
+
+
+class _Lists(BaseModel):
+    """The fields that a form carries as JSON text."""
+
+    edits: Json[list[Edit]] = []
+    history: Json[list[Turn]] = []
 
 
 class Files(BaseModel):
-    file: list[UploadFile] = Field(description="An image, workbook, PDF, Word or text file. May be repeated.")
+    file: list[UploadFile] = Field(
+        min_length=1, description="An image, workbook, PDF, Word or text file. May be repeated."
+    )
     sheet: str | None = Field(None, description="Read only this sheet of a workbook, by name or number.")
     pages: str | None = Field(None, description="Read only these pages of a PDF, such as 1-3,7.")
     table: str | None = Field(None, description="Use only this table of each file, by title or number.")
@@ -27,7 +35,11 @@ class Files(BaseModel):
 
     def sources(self) -> Sources:
         files = [Upload(file.filename or "", file.file.read()) for file in self.file]
-        return Sources(files, Narrowing(self.sheet, self.pages, self.table), _EDITS.validate_json(self.edits))
+        return Sources(
+            files,
+            Narrowing(self.sheet, self.pages, self.table),
+            _Lists.model_validate({"edits": self.edits}).edits,
+        )
 
 
 class Read(Files):
@@ -44,14 +56,14 @@ class Preview(BaseModel):
 
 
 class Question(Files):
-    question: str = Field(description="What you want to know, or to have done.")
+    question: str = Field(min_length=1, description="What you want to know, or to have done.")
     method: Method | None = Field(
         None, description="How to answer. By default, the way that suits the model."
     )
     history: str = Field("[]", description="A JSON list of earlier turns: {question, program, answer}.")
 
     def problem(self) -> Problem:
-        return Problem(self.question, history=_HISTORY.validate_json(self.history))
+        return Problem(self.question, history=_Lists.model_validate({"history": self.history}).history)
 
 
 class Ask(Question):

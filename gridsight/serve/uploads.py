@@ -22,7 +22,7 @@ from PIL import Image
 
 from gridsight import read
 from gridsight.errors import InputError
-from gridsight.models.data_urls import keep_original
+from gridsight.models.data_urls import undecoded
 from gridsight.read.files import kind_of
 from gridsight.read.image import open_image
 from gridsight.read.narrowing import page_numbers
@@ -82,7 +82,7 @@ def kind(upload: Upload) -> str:
 
 
 def image(upload: Upload) -> Image.Image:
-    return _once(upload, _decode)
+    return undecoded(upload.content) or _once(upload, open_image)
 
 
 def page(upload: Upload, number: int) -> Image.Image:
@@ -105,12 +105,6 @@ def _survey(path: Path) -> tuple[str, int]:
             return found, opened.width * opened.height
     except Image.DecompressionBombError:
         raise TooLargeError(_TOO_MANY_PIXELS) from None
-
-
-def _decode(path: Path) -> Image.Image:
-    decoded = open_image(path)
-    keep_original(decoded, path.read_bytes())
-    return decoded
 
 
 def _read(path: Path, recogniser: str | None, narrowing: Narrowing) -> Document:

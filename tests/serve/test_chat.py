@@ -242,6 +242,17 @@ def test_any_other_schema_is_passed_to_the_model(server, text_model, content):
     assert text_model.requests[-1]["response_format"]["json_schema"]["schema"]["title"] == "Share"
 
 
+def test_json_is_taken_from_its_fence_and_prose_is_never_passed_off_as_json(server, text_model):
+    text_model.script('```json\n{"a": 1}\n```', "Sure!")
+    options = {"response_format": {"type": "json_object"}, "stream": True}
+
+    assert (
+        "".join(chunk.choices[0].delta.content or "" for chunk in server.chat("Hi", **options)) == '{"a": 1}'
+    )
+    with pytest.raises(openai.InternalServerError, match="wrote no JSON"):
+        server.chat("Hi", **options)
+
+
 def test_no_answer_is_a_refusal_where_a_schema_has_no_room_for_it(server, text_model):
     text_model.script("<answer>cannot tell</answer>")
 
@@ -255,6 +266,7 @@ def test_no_answer_is_a_refusal_where_a_schema_has_no_room_for_it(server, text_m
     ("content", "options", "words"),
     [
         ([image_part(b"not a picture"), text_part("Total?")], {}, "image.png is damaged"),
+        ([image_part(CAFES[:9000]), text_part("Total?")], {"model": "gridsight-vision"}, "cannot be opened"),
         ([file_part("a.csv", b""), text_part("Total?")], {}, "a.csv is empty"),
         ([{"type": "file", "file": {"file_id": "file-1"}}], {}, "no file_data"),
         ([{"type": "input_audio"}], {}, "messages.0.content.0.type"),

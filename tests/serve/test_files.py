@@ -120,7 +120,7 @@ def test_a_pdf_page_is_shown_in_the_pixels_of_its_boxes(server):
         ("ask", [COSTS], {}, "question"),
         ("ask", [], {"question": "Total?"}, "file"),
         ("ask", [COSTS], {"question": " "}, "question is empty"),
-        ("ask", [COSTS], {"question": "Total?", "history": "[1"}, "JSON"),
+        ("ask", [COSTS], {"question": "Total?", "history": "[1"}, "history: Invalid JSON"),
         ("read", [("../../a.txt", b"Just words.")], {}, "No table was found in a.txt."),
         ("read", [COSTS], {"edits": correction("costs", 9, 1, "")}, "no cell at row 9"),
         ("read", [COSTS], {"edits": correction("other", 1, 1, "")}, "Use one of: costs"),

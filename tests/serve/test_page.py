@@ -55,7 +55,7 @@ def send(page, event, name, content):
 def test_an_example_is_answered_lit_up_corrected_and_rated(page, server, vision_model):
     vision_model.script(program("print(row_with_highest('Revenue')['Shop'])", "Airport"))
 
-    page.get_by_role("button", name="A screenshot").click()
+    page.get_by_text("A screenshot", exact=True).click()
     page.get_by_role("button", name="Which shop has the highest revenue?").last.click()
 
     expect(page.locator(".value")).to_have_text("Airport")
@@ -165,7 +165,7 @@ def test_a_reply_streams_can_be_stopped_and_is_tried_again_after_a_failure(page,
     expect(turn).to_contain_text("Stopped.")
     assert endless.abandoned.wait(60)
 
-    text_model.script(Raw(400, "Too long"), TOTAL)
+    text_model.script(Raw(400, {"error": {"message": "Too long"}}), TOTAL)
     turn.get_by_role("button", name="Try again").click()
     expect(turn.get_by_role("alert")).to_contain_text("Too long")
     turn.get_by_role("button", name="Try again").click()

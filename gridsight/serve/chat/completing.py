@@ -67,11 +67,12 @@ def complete(asked: ChatRequest, gateway: Gateway, completion: Completion, job: 
 
 
 def _chat(asked: ChatRequest, model: Metered, completion: Completion, job: Job) -> None:
-    completion.streams_to = "content"
-    completion.content = model.chat(
+    completion.streams_to, schema = "content", asked.reply_schema
+    reply = model.chat(
         [Message(_ROLES.get(message.role, message.role), message.text) for message in asked.messages],
         max_tokens=asked.token_limit or min(_USUAL_REPLY_TOKENS, model.context_tokens // 4),
         temperature=asked.temperature or 0.0,
-        schema=asked.reply_schema,
-        on_text=job.say,
-    ).text
+        schema=schema,
+        on_text=None if schema else job.say,
+    )
+    completion.content = wording.json_of(reply, model) if schema else reply.text

@@ -6,11 +6,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from gridsight.models import Message, Model
+from gridsight.errors import ModelError
+from gridsight.models import Message, Model, Reply
 from gridsight.models.chat import ANY_OBJECT
 from gridsight.models.data_urls import as_data_url
 from gridsight.serve.chat.conversation import CHANGED
 from gridsight.solve import Answer
+from gridsight.solve.reply import fenced_code
 from gridsight.table import Table
 from gridsight.table.values import parse_number
 
@@ -41,7 +43,20 @@ def in_json(answer: Answer, question: str, schema: Mapping[str, Any], model: Mod
         f"Question: {question}\nResult: {json.dumps(record, ensure_ascii=False)}\n"
         f"Write this result as JSON that follows the schema. Change no value.\nSchema: {json.dumps(schema)}"
     )
-    return model.chat([Message("user", request)], schema=schema).text
+    return json_of(model.chat([Message("user", request)], schema=schema), model)
+
+
+def json_of(reply: Reply, model: Model) -> str:
+    """Some servers ignore a request for JSON, and their models put it in a fence or write none."""
+    text = reply.text if reply.text.startswith(("{", "[")) else fenced_code(reply.text) or reply.text
+    try:
+        if reply.finished:
+            json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(
+            f"{model.name} wrote no JSON. Use a server that supports response_format."
+        ) from error
+    return text
 
 
 def _filled(schema: Mapping[str, Any], answer: Answer) -> dict[str, Any] | None:

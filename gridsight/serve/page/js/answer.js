@@ -1,6 +1,6 @@
 // How a finished answer looks.
 
-import { button, count, h, icon, iconButton, notice, saveAs, toast } from "./dom.js";
+import { button, byId, count, fill, h, icon, iconButton, notice, saveAs, toast } from "./dom.js";
 import { downloadButtons } from "./downloads.js";
 import { Grid } from "./grid.js";
 import { program } from "./program.js";
@@ -9,7 +9,7 @@ import { makeEdit } from "./state.js";
 
 const SHOWN_ROWS = 200;
 const SHOWN_VALUES = 200;
-const SHOWN_CELLS = 5;
+const SHOWN_CELLS = 3;
 
 export function answerParts(turn) {
   const { answer } = turn;
@@ -27,10 +27,17 @@ export function answerParts(turn) {
   ];
 }
 
-function headline({ answer: values, result, chart }) {
+/** A long number that the program worked out gets its thousands marked. A cell's text stays as it is. */
+function readable(value, evidence) {
+  const isComputed = /^-?[1-9]\d{4,}(\.\d+)?$/.test(value) && evidence.length > 1 && !evidence.some(({ text }) => text === value);
+  return isComputed ? value.replace(/\d+/, (digits) => BigInt(digits).toLocaleString("en")) : value;
+}
+
+function headline({ answer: values, result, chart, evidence }) {
   if (!values.length) return h("p.value.none", {}, "Cannot tell");
   if (values.length === 1) {
-    return h(result || chart || values[0].length > 40 ? "p.value.long" : "p.value", { dir: "auto" }, values[0]);
+    const isLong = result || chart || values[0].length > 40;
+    return h(isLong ? "p.value.long" : "p.value", { dir: "auto" }, readable(values[0], evidence));
   }
   const more = values.length > SHOWN_VALUES && h("li", {}, `and ${values.length - SHOWN_VALUES} more`);
   return h("ul.value.long", {}, values.slice(0, SHOWN_VALUES).map((value) => h("li", { dir: "auto" }, value)), more);
@@ -80,23 +87,33 @@ function resultTable(turn) {
   );
 }
 
-function chart({ answer, question }) {
+function chart(turn) {
+  const { answer, question } = turn;
+  const picture = (onload) => h("img", { src: answer.chart, alt: `Chart: ${question}`, onload });
+  const enlarge = () => {
+    fill(byId("enlarged"), picture());
+    byId("enlarged").showModal();
+  };
   const bytes = () => Uint8Array.from(atob(answer.chart.split(",")[1]), (letter) => letter.charCodeAt(0));
   const save = button("PNG", "download", () => saveAs("chart.png", new Blob([bytes()], { type: "image/png" })));
-  return h("div.outcome", {}, h("img.chart", { src: answer.chart, alt: `Chart: ${question}` }), h("div.actions", {}, save));
+  return h("div.outcome", {},
+    h("button.chart", { title: "Enlarge", onclick: enlarge }, picture(() => turn.wasRecomputed || turn.keepInView())),
+    h("div.actions", {}, save),
+  );
 }
 
 function cells(turn) {
   const { evidence, answer: values } = turn.answer;
   if (!evidence.length) return null;
-  const first = evidence.toSorted((a, b) => values.includes(b.text) - values.includes(a.text)).slice(0, SHOWN_CELLS);
+  const distinct = evidence.filter((cell, index) => evidence.findIndex(({ text }) => text === cell.text) === index);
+  const first = distinct.sort((a, b) => values.includes(b.text) - values.includes(a.text)).slice(0, SHOWN_CELLS);
   const chip = (cell) => {
     if (!cell.row) return h("span.chip", { title: "Typed by the model" }, cell.text);
     const title = `${cell.table}, row ${cell.row}, column ${cell.column}`;
     return h("button.chip", { title, onclick: () => (light(turn), goToCell(cell)) }, cell.text || "(empty)");
   };
-  const more = evidence.length - first.length;
-  return h("div.cells", {}, h("span.small", {}, "From"), first.map(chip), more > 0 && h("span.small", {}, `and ${count(more, "more cell")}`));
+  const label = h("span.small", {}, `From ${count(evidence.length, evidence[0].row ? "cell" : "value")}`);
+  return h("div.cells", {}, label, first.map(chip), distinct.length > first.length && h("span.small", {}, "…"));
 }
 
 function footer(turn) {

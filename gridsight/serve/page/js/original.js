@@ -11,7 +11,7 @@ const SHOWN_BYTES = 16_000;
 export function original(source, table) {
   const { kind } = source.document;
   if (kind === "image" || (kind === "pdf" && table.boxes.length)) return new Picture(source, table);
-  return kind === "text" ? new Text(source.file) : null;
+  return kind === "text" && !source.file.name.endsWith(".json") ? new Text(source.file) : null;
 }
 
 class Text {

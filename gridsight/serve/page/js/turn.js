@@ -16,6 +16,7 @@ export class Turn {
   #written;
   #history;
   #work;
+  #retry;
 
   constructor(question) {
     this.question = question;
@@ -59,12 +60,12 @@ export class Turn {
       const onText = (text) => {
         draft.append(text);
         draft.scrollTop = draft.scrollHeight;
-        this.#keepInView();
+        this.keepInView();
       };
       this.#written = await api.ask(this.#fields(), onText, signal);
       Object.assign(this, { answer: this.#written, wasRecomputed: false, earlierDoubt: "", caveat: "" });
     });
-    this.#keepInView();
+    this.keepInView();
   }
 
   /** Run a program with no model. */
@@ -101,7 +102,7 @@ export class Turn {
     const isUndone = !state.edits.includes(edit);
     if (isUndone ? this.edits.includes(edit) : !edit.content && this.sources.some((s) => this.sees(s, edit.table))) {
       this.edits = isUndone ? this.edits.filter((other) => other !== edit) : [...this.edits, edit];
-      if (!this.answer) return this.isBusy && this.ask();
+      if (!this.answer) return this.isBusy && this.#retry();
       if (this.answer.code && this.answer.method !== "vision") return this.run(this.answer.code);
       this.caveat = "The table has changed since, and this answer does not read its cells.";
     }
@@ -120,6 +121,7 @@ export class Turn {
 
   async #perform(retry, steps) {
     this.stop();
+    this.#retry = retry;
     const work = (this.#work = new AbortController());
     const isFirst = !this.answer;
     this.#card.ariaBusy = true;
@@ -138,7 +140,7 @@ export class Turn {
     this.#work = null;
     this.#card.ariaBusy = false;
     announce("turns");
-    if (isFirst) this.#keepInView();
+    if (isFirst) this.keepInView();
   }
 
   #show() {
@@ -147,7 +149,7 @@ export class Turn {
     if (hadFocus) this.#card.focus({ preventScroll: true });
   }
 
-  #keepInView() {
+  keepInView() {
     this.element.scrollIntoView({ block: "nearest" });
   }
 }
