@@ -6,7 +6,9 @@ _NUMBER = r"\.?\s*(?:[A-Z]{0,3}[-. ]?\d+|(?-i:[IVX]+|[A-Z])\b)(?:[-.–]?\d+)*[a
 _TABLE = "table|tab|tableau|tabelle|tabla|tabella|tabela|tabel|tabell|cuadro|exhibit|schedule|таблица|表|표"
 _FIGURE = "figure|fig|chart|graph|abbildung|abb|figura|figuur|graphique|gráfico|рисунок|图|図"
 
-_LABEL = re.compile(rf"(?:(?:appendix|annex|supplementary) )?(?:{_TABLE}){_NUMBER}", re.IGNORECASE)
+_LABEL = re.compile(
+    rf"(?:(?:appendix|annex|supplementary) )?(?:(?:{_TABLE}){_NUMBER}|table[.:] )", re.IGNORECASE
+)
 FIGURE_CAPTION = re.compile(rf"(?:{_FIGURE}){_NUMBER}", re.IGNORECASE)
 _LONGEST = 600
 

@@ -17,7 +17,9 @@ _WIDEST_GAP = 1.2
 _SLACK = 0.25
 
 
-def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> list[list[Line]]:
+def lines_by_box(
+    marks: Marks, boxes: np.ndarray, origin: tuple[int, int], gap: float = _WIDEST_GAP
+) -> list[list[Line]]:
     """The lines in each box of the marks, in reading order, in pixels of the page."""
     owners, text = np.full(marks.text.shape, -1), (marks.text > 0.4).astype(np.uint8)
     for index, (left, top, right, bottom) in enumerate(boxes.tolist()):
@@ -47,7 +49,7 @@ def lines_by_box(marks: Marks, boxes: np.ndarray, origin: tuple[int, int]) -> li
     for index, line, amount in zip(owner, found.tolist(), total, strict=True):
         if index >= 0 and amount > 1:
             pieces[index].append(Line(*line))
-    return [_in_order(lines) if len(lines) > 1 else lines for lines in pieces]
+    return [_in_order(lines, gap) if len(lines) > 1 else lines for lines in pieces]
 
 
 def overlooked_line(grey: np.ndarray, box: np.ndarray, size: float) -> list[Line]:
@@ -63,7 +65,7 @@ def overlooked_line(grey: np.ndarray, box: np.ndarray, size: float) -> list[Line
     return [Line(left + xs.min(), left + xs.max() + 1, top + ys.mean() + size / 3, size)]
 
 
-def _in_order(pieces: list[Line]) -> list[Line]:
+def _in_order(pieces: list[Line], gap: float) -> list[Line]:
     levels: list[list[Line]] = []
     for piece in sorted(pieces, key=lambda line: line.middle):
         if not levels or piece.middle - levels[-1][0].middle > 0.68 * piece.size:
@@ -74,7 +76,7 @@ def _in_order(pieces: list[Line]) -> list[Line]:
         lines.append(first)
         for piece in others:
             last = lines[-1]
-            if piece.left - last.right > _WIDEST_GAP * piece.size:
+            if piece.left - last.right > gap * piece.size:
                 lines.append(piece)
             else:
                 widths = [line.right - line.left for line in (last, piece)]

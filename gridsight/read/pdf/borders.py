@@ -10,93 +10,112 @@ from statistics import median
 
 import numpy as np
 
-from gridsight.read.pdf.edges import gutters_of
+from gridsight.read.pdf.lines import gutters_of
 from gridsight.read.pdf.words import MARKER, Level, Phrase, levels_of, usual_size
 
 Changes = tuple[np.ndarray, list[float]]
-_CURRENCY = frozenset("$€£¥%")
+_CURRENCY = frozenset("$€£¥")
+#: In font sizes. The lines of one cell are seldom further apart.
+_LINE_PITCH = 1.38
 
 
 def row_borders(
     borders: np.ndarray, floors: list[int], walled: bool, phrases: Sequence[Phrase], body: float
 ) -> Changes:
-    """`body` is where the header ends."""
+    """`body` is where the header ends. `walled` says that the columns are ruled."""
     size, levels = usual_size(phrases), levels_of(phrases)
     on_rule = _near(borders, floors, size)
-    is_ruled = on_rule.sum() >= 3 and on_rule.mean() >= (0.4 if walled else 0.6)
-    kept, added = on_rule.copy() if is_ruled else np.ones(len(borders), bool), []
-    pairs = list(pairwise(levels))
-    between = [slice(*np.searchsorted(borders, (upper[0].middle, lower[0].middle))) for upper, lower in pairs]
-    pitches = [(lower[0].middle - upper[0].middle) / size for upper, lower in pairs]
-    usual = median(
-        [pitch for pitch, own in zip(pitches, between, strict=True) if own.stop > own.start] or [0]
-    )
-    first = (
-        min(level[0].right for level in levels if len(level) > 1) if any(len(l) > 1 for l in levels) else 0
-    )
-    for (upper, lower), own, pitch in zip(pairs, between, pitches, strict=True):
+    is_ruled = _is_ruled(on_rule, walled, levels)
+    kept, added = on_rule | (not is_ruled), []
+    between = [slice(*np.searchsorted(borders, (a[0].middle, b[0].middle))) for a, b in pairwise(levels)]
+    pitches = np.diff([level[0].middle for level in levels]) / size
+    usual = median([p for p, own in zip(pitches, between, strict=True) if own.stop > own.start] or [0])
+    names_end = min((level[0].right for level in levels if len(level) > 1), default=0)
+    for (upper, lower), own, pitch in zip(pairwise(levels), between, pitches, strict=True):
         if on_rule[own].any():
             continue
-        in_body = upper[0].middle > body
-        is_named = upper[0].left < first and lower[0].left < first
+        in_body, is_named = upper[0].middle > body, max(upper[0].left, lower[0].left) < names_end
         # Rows with padding lie further apart than the lines of one cell.
-        is_spaced = usual > 1.35 and pitch > usual - 0.05 and not is_ruled
-        is_whole = min(len(upper), len(lower)) > 1 or upper[-1].text.endswith(":")
-        is_restyled = {phrase.font for phrase in upper}.isdisjoint(phrase.font for phrase in lower)
-        is_new = is_spaced and (is_restyled or (is_named and is_whole and not lower[0].text[0].islower()))
-        if is_new or (in_body and (_are_records(upper, lower) or (is_named and _has_heading(upper, lower)))):
+        is_spaced = usual > _LINE_PITCH and pitch > usual - 0.05 and not is_ruled
+        has_wraps = pitches.min() < usual - 0.2
+        if (is_spaced and _begins_row(upper, lower, is_named, has_wraps)) or (
+            in_body and (_are_records(upper, lower, is_ruled) or (is_named and _has_heading(upper, lower)))
+        ):
             kept[own] = True
-            added += [(upper[0].middle + lower[0].middle) / 2] * int(own.stop == own.start)
-        elif in_body and pitch < 1.4 and _wraps(upper, lower, pitch < usual - 0.2, is_named):
+            if own.stop == own.start:
+                added.append((upper[0].middle + lower[0].middle) / 2)
+        elif in_body and pitch < _LINE_PITCH and _wraps(upper, lower, pitch < usual - 0.2, is_named):
             kept[own] = False
     return kept, added
 
 
 def column_borders(borders: np.ndarray, walls: list[int], phrases: Sequence[Phrase], body: float) -> Changes:
-    """A gap parts columns if it has values on both sides. In a grid of rules, it must have in most rows."""
-    levels = levels_of(phrases)
-    on_rule = _near(borders, walls, usual_size(phrases))
-    is_ruled = on_rule.mean() >= 0.5
-    kept, edges = np.ones(len(borders), bool), borders.tolist()
-    sides = [[(bisect_left(edges, phrase.centre), phrase.text) for phrase in level] for level in levels]
-    for index in np.flatnonzero(~on_rule):
-        left, right = ([text for side in sides for at, text in side if at == index + more] for more in (0, 1))
-        both = sum({index, index + 1} <= {at for at, _ in side} for side in sides)
-        is_sign = (left and set(left) <= _CURRENCY - {"%"}) or set(right) == {"%"}
-        is_bullet = is_ruled and sum(
-            MARKER.fullmatch(text) is not None and text not in "-–—" for text in left
-        ) >= max(both, 1)
-        # A name need not stand right over its column.
-        is_offset = (
-            not both
-            and 0 < min(len(left), len(right)) < 3
-            and len({index, index + 1} & {at for at, _ in sides[-1]}) == 1
-        )
-        kept[index] = not (
-            is_sign or is_bullet or is_offset or (is_ruled and both < max(len(left), len(right)) / 2)
-        )
+    """A rule parts columns, and so does a gap that has values on both sides."""
+    size, levels, edges = usual_size(phrases), levels_of(phrases), borders.tolist()
+    kept = _near(borders, walls, size)
+    is_ruled = kept.mean() >= 0.5
+    placed = [[(bisect_left(edges, phrase.centre), phrase.text) for phrase in level] for level in levels]
+    for index in np.flatnonzero(~kept).tolist():
+        kept[index] = not _is_one_column(placed, index, is_ruled)
+    added: list[float] = [wall for wall in walls if not _near(borders, [wall], 2 * size).any()]
     rows = [level for level in levels if len(level) > 1 and level[0].middle > body]
-    added = []
-    for start, end in gutters_of(rows).tolist() if len(rows) > 1 and not is_ruled else []:
-        pairs = [(a, b) for row in rows for a, b in pairwise(row) if a.right <= start + 1 and end <= b.left]
-        within = [
-            b.apart or (a.is_number and b.is_number)
-            for a, b in pairs
-            if bisect_left(edges, a.centre) == bisect_left(edges, b.centre)
-        ]
-        if sum(within) >= max(2, len(rows) / 2):
+    if is_ruled or len(rows) < 2:
+        return kept, added
+    neighbours = [
+        (a, b)
+        for row in rows
+        for a, b in pairwise(row)
+        if (b.apart or (a.is_number and b.is_number))
+        and bisect_left(edges, a.centre) == bisect_left(edges, b.centre)
+    ]
+    for start, end in gutters_of(rows).tolist():
+        if sum(a.right <= start + 1 and end <= b.left for a, b in neighbours) >= max(2, len(rows) / 2):
             added.append((start + end) / 2)
     return kept, added
 
 
 def _near(borders: np.ndarray, rules: list[int], size: float) -> np.ndarray:
-    return (abs(borders[:, None] - np.array(rules, int)) <= size / 3 + 1).any(axis=1)
+    return np.asarray((abs(borders[:, None] - np.array(rules, int)) <= size / 3 + 1).any(axis=1))
 
 
-def _are_records(upper: Level, lower: Level) -> bool:
+def _is_ruled(on_rule: np.ndarray, walled: bool, levels: list[Level]) -> bool:
+    """Whether rules part all rows, and not just groups of them. The lines of wrapped cells are uneven."""
+    is_uneven = sum(len(level) == max(map(len, levels[:20])) for level in levels) < 0.6 * len(levels)
+    return bool(on_rule.sum() >= 3 and on_rule.mean() >= (0.6 if not walled else 0 if is_uneven else 0.4))
+
+
+def _is_one_column(placed: list[list[tuple[int, str]]], index: int, is_ruled: bool) -> bool:
+    """Whether this column and the next only hold a sign and its number, a bullet and its text, or the like."""
+    pair = {index, index + 1}
+    left, right = ([text for level in placed for at, text in level if at == own] for own in sorted(pair))
+    shown = [pair & {at for at, _ in level} for level in placed]
+    both = shown.count(pair)
+    if (left and set(left) <= _CURRENCY) or set(right) == {"%"}:
+        return True
+    if is_ruled:
+        bullets = sum(text not in "-–—" and MARKER.fullmatch(text) is not None for text in left)
+        return bullets >= both or both < max(len(left), len(right)) / 2
+    # A name need not stand right over its column.
+    return not both and 0 < min(len(left), len(right)) < 3 and bool(shown[-1])
+
+
+def _begins_row(upper: Level, lower: Level, is_named: bool, has_wraps: bool) -> bool:
+    if {phrase.font for phrase in upper}.isdisjoint(phrase.font for phrase in lower):
+        return True
+    is_whole = has_wraps or min(len(upper), len(lower)) > 1 or upper[-1].text.endswith(":")
+    return is_named and is_whole and not lower[0].text[0].islower()
+
+
+def _are_records(upper: Level, lower: Level, is_ruled: bool) -> bool:
     """Whether both lines have a label, and numbers under each other. A bracket may be a second line."""
-    pairs = ((a, b) for a in upper[1:] for b in lower[1:] if a.is_number and b.is_number and a.overlaps(b))
-    return upper[0].overlaps(lower[0]) and any(b.text[0] not in "([" or a.text[0] in "([" for a, b in pairs)
+    numbers = [a for a in upper[1:] if a.is_number]
+    stacked = sum(
+        any(b.is_number and a.overlaps(b) and (b.text[0] not in "([" or a.text[0] in "([") for b in lower[1:])
+        for a in numbers
+    )
+    if is_ruled and (stacked < 0.75 * len(numbers) or any(b.is_wordy for b in lower[1:])):
+        return False
+    return stacked > 0 and upper[0].overlaps(lower[0])
 
 
 def _has_heading(upper: Level, lower: Level) -> bool:

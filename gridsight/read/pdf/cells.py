@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from gridsight.read.image.trimming import trimmed
+from gridsight.read.pdf.chaining import chains_of
 from gridsight.read.pdf.settling import TIGHT, settled_grid
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import Word, chains_of, inside, text_of
+from gridsight.read.pdf.words import Word, inside, text_of
 from gridsight.table import Box, Cell, Span, Table
 from gridsight.table.values.headers import guess_header_rows
 

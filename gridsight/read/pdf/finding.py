@@ -7,9 +7,11 @@ import numpy as np
 
 from gridsight.read.image.locate import close_ups, shared
 from gridsight.read.image.segmenter import mark
-from gridsight.read.pdf.edges import entries, grown, is_row, pieces
+from gridsight.read.pdf.cutting import pieces
+from gridsight.read.pdf.growing import grown, widened
+from gridsight.read.pdf.lines import is_row
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import Phrase, bounds, inside, levels_of
+from gridsight.read.pdf.words import Level, bounds, inside, levels_of
 from gridsight.table import Box
 
 #: The font size, in pixels, at which the segmenter looks over a page.
@@ -19,17 +21,17 @@ _OVERVIEW_SIZE = 7
 def ruled_extents(view: View) -> list[Box]:
     frames = [frame for frame in view.rules.frames() if _is_grid(view, frame)]
     outermost = [box for box in frames if not any(o != box and shared(box, o) > 0.9 for o in frames)]
-    whole = [_widened(view, frame, outermost) for frame in outermost]
+    whole = [widened(view, frame, outermost) for frame in outermost]
     return [piece for box in _merged([_with_body(view, box) for box in whole]) for piece in pieces(view, box)]
 
 
 def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
     """`view` holds the words that lie in none of the tables `taken`."""
-    rows = [level for level in levels_of(view.phrases) if is_row(view, level)]
+    rows = [level for level in levels_of(view.phrases) if is_row(level) and not view.is_prose(level)]
     if len(rows) < 2:
         return []
     seeds = [piece for box in _seen(view, rows, taken) for piece in pieces(view, box)]
-    boxes = [grown(view, _widened(view, seed, seeds), taken) for seed in seeds]
+    boxes = [grown(view, widened(view, seed, seeds), taken) for seed in seeds]
     for seed in _lined_up(view):
         if not any(shared(seed, box) > 0.2 for box in boxes):
             boxes.append(grown(view, seed, taken))
@@ -40,23 +42,6 @@ def _is_grid(view: View, frame: Box) -> bool:
     if frame.bottom - frame.top < 1.8 * view.size or frame.right - frame.left < 3 * view.size:
         return False
     return bool(view.walls(frame) and view.floors(frame, 0.5))
-
-
-def _widened(view: View, box: Box, others: Sequence[Box]) -> Box:
-    """With the columns beside it. Rules may enclose the values alone, and a wide gap hides the labels."""
-    rows = [level for level in levels_of(inside(view.phrases, box)) if len(level) > 1]
-    for side in (
-        box._replace(left=0, right=box.left),
-        box._replace(left=box.right, right=view.artwork.shape[1]),
-    ):
-        near = inside(view.phrases, side)
-        if any(inside(near, other) for other in others):
-            continue
-        level = [p for p in near if any(abs(p.middle - row[0].middle) < p.size / 8 for row in rows)]
-        is_prose = sum(phrase in view.prose for phrase in near) > len(near) / 2
-        if not is_prose and len(levels_of(level)) >= max(0.7 * len(rows), 0.6 * len(levels_of(near)), 2):
-            box = bounds([box, *level])
-    return box
 
 
 def _with_body(view: View, frame: Box) -> Box:
@@ -74,7 +59,7 @@ def _with_body(view: View, frame: Box) -> Box:
     )
 
 
-def _seen(view: View, rows: list[list[Phrase]], taken: Sequence[Box]) -> list[Box]:
+def _seen(view: View, rows: list[Level], taken: Sequence[Box]) -> list[Box]:
     grey = view.page.grey.copy()
     for box in taken:
         grey[box.top : box.bottom, box.left : box.right] = np.median(grey[::16, ::16])
@@ -93,7 +78,8 @@ def _lined_up(view: View) -> list[Box]:
     return [
         bounds([*first, *second, *third])
         for first, second, third in zip(levels, levels[1:], levels[2:], strict=False)
-        if 1 < len(entries(first)) == len(first) == len(second) == len(third)
+        if is_row(first)
+        and len(first) == len(second) == len(third)
         and third[0].middle - first[0].middle < 7 * first[0].size
         and all(a.lines_up(b) and b.lines_up(c) for a, b, c in zip(first, second, third, strict=True))
     ]

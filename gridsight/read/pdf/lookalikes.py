@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from gridsight.read.image.locate import shared
-from gridsight.read.pdf.edges import NOTE
+from gridsight.read.pdf.lines import NOTE
 from gridsight.read.pdf.parts import Part
 from gridsight.read.pdf.view import View
 from gridsight.read.pdf.words import MARKER, Phrase, bounds, inside, levels_of, usual_size

@@ -63,10 +63,10 @@ def is_garbled(view: View, words: Sequence[Word]) -> bool:
 
 def _lines(grey: np.ndarray, size: float, read: LineReader) -> tuple[list[Word], float]:
     marks = mark(grey, min(TEXT_SIZE / size, 2))
-    [lines] = lines_by_box(marks, np.array([[0, 0, *marks.text.shape[::-1]]]), (0, 0))
+    [lines] = lines_by_box(marks, np.array([[0, 0, *marks.text.shape[::-1]]]), (0, 0), gap=0)
     found = [(line, reading) for line, reading in zip(lines, read(grey, lines), strict=True) if reading.text]
     words = [
-        Word(reading.text, left, 0, right, 0, left, baseline, own_size, order=order).levelled()
+        Word(reading.text, left, 0, right, 0, left, baseline, own_size, order=order, apart=True).levelled()
         for order, ((left, right, baseline, own_size), reading) in enumerate(found)
     ]
     # Digits often read either way up.

@@ -10,9 +10,10 @@ from gridsight.read.image.grid import Grid, find_joins, grid_of
 from gridsight.read.image.segmenter import CORE, TEXT_SIZE, Marks, mark
 from gridsight.read.image.tracks import Tracks, find_tracks, means
 from gridsight.read.pdf.borders import column_borders, row_borders
+from gridsight.read.pdf.chaining import chains_of
 from gridsight.read.pdf.spans import settle_spans
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import Word, chains_of, inside, usual_size
+from gridsight.read.pdf.words import Word, inside, usual_size
 from gridsight.table import Box
 
 #: In font sizes. Words this close are in one cell, and words further apart than the next are in two.

@@ -73,10 +73,9 @@ def _span_short_rules(joins: np.ndarray, row: list[Phrase], view: View, floor: i
     for start, end in (runs(np.asarray(strip.any(axis=0))) + xs[0]).tolist():
         over = [phrase for phrase in row if start < phrase.centre < end]
         covered = np.flatnonzero((start < centres) & (centres < end))
-        if over and len(covered) > 1 and covered[0] > 0 and all(len(level) == 1 for level in levels_of(over)):
-            if all(phrase.overlaps(over[0]) for phrase in over):
-                joins[covered[0] - 1 : covered[-1] + 1] = 0
-                joins[covered[0] : covered[-1]] = 1
+        if over and len(covered) > 1 and covered[0] and all(phrase.overlaps(over[0]) for phrase in over):
+            joins[covered[0] - 1 : covered[-1] + 1] = 0
+            joins[covered[0] : covered[-1]] = 1
 
 
 def _ruled(mask: np.ndarray, tracks: np.ndarray, borders: np.ndarray) -> np.ndarray:

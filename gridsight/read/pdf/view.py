@@ -12,8 +12,9 @@ import numpy as np
 from gridsight.read.image.page import Page
 from gridsight.read.image.segmenter import MARGIN
 from gridsight.read.image.tracks import runs
+from gridsight.read.pdf.chaining import phrases_of, with_seams
 from gridsight.read.pdf.rules import Rules, find_rules
-from gridsight.read.pdf.words import Phrase, Word, inside, phrases_of, usual_size, with_seams
+from gridsight.read.pdf.words import Level, Phrase, Word, inside, usual_size
 from gridsight.table import Box
 
 #: Text within this many degrees of level counts as level.
@@ -75,6 +76,13 @@ class View:
 
         lines = self.rules.lines(box, False, share) if phrases else []
         return [at for at in lines if phrases[0].middle < at < phrases[-1].middle and not underlines(at)]
+
+    def is_barred(self, box: Box, top: float, bottom: float) -> bool:
+        """Whether a rule runs across the box between these heights."""
+        return bool(self.rules.lines(box._replace(top=max(int(top), 0), bottom=int(bottom)), False, 0.85))
+
+    def is_prose(self, level: Level) -> bool:
+        return self.prose.issuperset(level)
 
     def without(self, boxes: Sequence[Box]) -> View:
         gone = {

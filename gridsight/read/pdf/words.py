@@ -1,13 +1,11 @@
-"""Words on a page, the phrases and levels that they form, and their text."""
+"""Words on a page, the levels that they stand on, and their text."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -19,10 +17,6 @@ from gridsight.table.formats.visible import raised
 
 #: What begins an item of a list or a footnote.
 MARKER = re.compile(r"[^\w\s$€£#%]{1,3}|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]{1,4})[.)]|\[[\w+]*\d\w?\]")
-#: Unless the space only groups thousands.
-_TWO_AMOUNTS = re.compile(r"(?!-?\d{1,3} \d{3}(?:,\d\d?)?$)(?:[-−+$€£]?\d(?:[\d,.]*\d)?%?(?: |$)){2}")
-#: Words further apart than this many font sizes are not one phrase.
-_WIDEST_SPACE = 0.8
 
 
 class Word(NamedTuple):
@@ -101,65 +95,6 @@ class Phrase:
 #: The phrases on one line, from left to right.
 Level = list[Phrase]
 Placed = TypeVar("Placed", Word, Phrase)
-
-
-def phrases_of(words: Iterable[Word], walls: np.ndarray | None = None) -> list[Phrase]:
-    """From top to bottom. `walls` marks the pixels of upright rules."""
-    return sorted(map(Phrase, chains_of(words, walls, _WIDEST_SPACE)), key=lambda phrase: phrase.middle)
-
-
-def chains_of(words: Iterable[Word], walls: np.ndarray | None, space: float) -> list[list[Word]]:
-    """Words on one line that lie at most `space` font sizes apart."""
-    chains: list[list[Word]] = []
-    near: dict[int, list[list[Word]]] = defaultdict(list)
-    for word in sorted(words, key=lambda word: word.left):
-        reach = range(int((word.middle - word.size) // 16), int((word.middle + word.size) // 16) + 1)
-        latest = (chain for row in reach for chain in near[row][:-7:-1])
-        chain = next((chain for chain in latest if _leads(chain[-1], word, walls, space)), None)
-        if chain is None:
-            chains.append(chain := [])
-            near[int(word.middle // 16)].append(chain)
-        chain.append(word)
-    return chains
-
-
-def _leads(last: Word, word: Word, walls: np.ndarray | None, space: float) -> bool:
-    size, gap = max(last.size, word.size), word.left - last.right
-    if (
-        last.angle
-        or word.angle
-        or word.apart
-        or gap > space * size
-        or abs(last.middle - word.middle) > 0.5 * size
-    ):
-        return False
-    # A typewriter parts its columns with a single space.
-    if gap > 0.5 * size and _TWO_AMOUNTS.fullmatch(f"{last.text} {word.text}"):
-        return False
-    if walls is None or gap < 1:
-        return True
-    return not walls[min(int(word.middle), len(walls) - 1), int(last.right) : int(word.left) + 1].any()
-
-
-def with_seams(words: list[Word]) -> list[Word]:
-    """A spreadsheet prints a number at the right of its cell hard against the text of the next.
-
-    What tells them apart is that the file holds no space there, line after line at the same place.
-    """
-    spaces, others, seams = 0, 0, defaultdict(list)
-    for index, (last, word) in enumerate(pairwise(words), 1):
-        gap = (word.left - last.right) / word.size
-        if abs(word.baseline - last.baseline) < 1 and -0.1 < gap < _WIDEST_SPACE and not word.angle:
-            spaces += word.spaced
-            if not word.spaced and gap > 0.1 and last.text[-1].isdigit():
-                seams[round(word.left)].append(index)
-            else:
-                others += not word.spaced and gap > 0.15
-    stacked = {index for stack in seams.values() if len(stack) > 2 for index in stack}
-    # Some programs write no spaces at all.
-    if others > spaces:
-        return words
-    return [word._replace(apart=True) if index in stacked else word for index, word in enumerate(words)]
 
 
 def levels_of(things: Iterable[Placed]) -> list[list[Placed]]:

@@ -1,0 +1,113 @@
+"""A stretch of a page is cut into its tables, without the captions, paragraphs and notes around them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridsight.read.pdf.lines import crosses, gutters_of, heads, is_heading, is_label, is_row
+from gridsight.read.pdf.view import View
+from gridsight.read.pdf.words import Level, Phrase, bounds, inside, levels_of, usual_size
+from gridsight.table import Box
+
+#: How many lines are looked at on each side of a cut.
+_NEAREST = 6
+
+
+def pieces(view: View, box: Box) -> list[Box]:
+    slack = 2 * view.size
+    levels = levels_of(
+        phrase
+        for phrase in inside(view.phrases, box)
+        if phrase not in view.prose or (box.left - slack < phrase.left and phrase.right < box.right + slack)
+    )
+    walls = view.walls(box)
+    groups: list[list[Level]] = []
+    for index, level in enumerate(levels):
+        coming = levels[index : index + _NEAREST]
+        if not groups or (not _is_walled(view, level, walls) and _starts_anew(view, groups[-1], coming)):
+            groups.append([])
+        groups[-1].append(level)
+    return [extent for group in groups if (extent := _trimmed(view, group, box, walls))]
+
+
+def _is_walled(view: View, level: Level, walls: list[int]) -> bool:
+    return bool(view.rules.upright[int(level[0].middle), walls].any())
+
+
+def _starts_anew(view: View, group: list[Level], coming: list[Level]) -> bool:
+    """A caption or a paragraph parts two tables, and so does a second header after a heading or a gap."""
+    level, last = coming[0], group[-1]
+    rows, after = list(filter(is_row, group[-_NEAREST:])), list(filter(is_row, coming[1:]))
+    if is_label(level) or not rows:
+        return is_label(level)
+    spilling = _spilling(view, coming[:3], rows)
+    is_wide = level[0].right > rows[-1][-1].left
+    if is_heading(level, rows[-1][-1].size) or (spilling[0] and sum(spilling) >= 3 - is_wide):
+        return True
+    is_terse = len(after) > 1 and view.prose.isdisjoint(phrase for own in coming for phrase in own)
+    if is_terse and not view.prose.isdisjoint(last) and sum(_spilling(view, group[-4:], after)) >= 3:
+        return True
+    is_apart = (len(last) == 1 and last[0].left < rows[-1][0].right) or level[0].top - last[0].bottom > level[
+        0
+    ].size
+    if not (is_apart and len(rows) > 1 and any(phrase.is_number for phrase in rows[-1][1:])):
+        return False
+    is_repeat = [phrase.text for phrase in level] == [phrase.text for phrase in group[0]]
+    if is_repeat and len(group) > 4 and level[-1].left > rows[-1][0].right:
+        return True
+    return heads(level, after) and not heads(rows[-1], after)
+
+
+def _spilling(view: View, levels: Sequence[Level], rows: Sequence[Level]) -> list[bool]:
+    """Whether each line has prose that runs across the columns of these rows."""
+    gutters = gutters_of(rows)
+    return [crosses([phrase for phrase in level if phrase in view.prose], gutters) for level in levels]
+
+
+def _trimmed(view: View, levels: list[Level], box: Box, walls: list[int]) -> Box | None:
+    """From the first row to the last, and the lone phrases beyond them that are the table's own."""
+    inner = [index for index, level in enumerate(levels) if is_row(level) and not is_label(level)]
+    if not inner:
+        return None
+    gutters = gutters_of([levels[index] for index in inner])
+
+    def belongs(level: Level, if_open: bool) -> bool:
+        spills = crosses(level, gutters[:1]) or (level[-1].is_wordy and crosses(level, gutters))
+        return _is_walled(view, level, walls) or (if_open and not spills and not is_label(level))
+
+    first, last = inner[0], inner[-1]
+    while first and belongs(levels[first - 1], _tops(view, levels[first - 1][-1], levels[first], gutters)):
+        first -= 1
+    while last + 1 < len(levels) and belongs(
+        levels[last + 1], _trails(view, levels[last + 1][-1], levels[last], box)
+    ):
+        last += 1
+    phrases = [phrase for level in levels[first : last + 1] for phrase in level]
+    text, pad = bounds(phrases), round(usual_size(phrases) / 4)
+    left, right = max(text.left - pad, 0), text.right + pad
+    if walls:
+        left, right = min(left, box.left), max(right, box.right)
+    return Box(left, max(text.top - pad, 0), right, text.bottom + pad) if last > first else None
+
+
+def _tops(view: View, phrase: Phrase, under: Level, gutters: np.ndarray) -> bool:
+    """Whether a lone phrase above the first row is part of the header: a group's name, or a wrapped line."""
+    gap = (under[0].top - phrase.bottom) / phrase.size
+    is_shut = view.is_barred(bounds(under), phrase.bottom, under[0].top + 1)
+    if not len(gutters) or phrase.left > gutters[0, 0]:
+        is_unit = phrase.text[0] == "(" and is_shut
+        return gap < 1.5 and phrase.size < 1.1 * under[-1].size and not is_unit
+    is_alike = phrase.font == under[0].font and abs(phrase.size / under[0].size - 1) < 0.05
+    return is_alike and gap < 0.5 and not is_shut
+
+
+def _trails(view: View, phrase: Phrase, last: Level, box: Box) -> bool:
+    """Whether a lone phrase under the last row belongs to it, or is a row itself."""
+    if view.is_barred(box, phrase.middle, phrase.bottom + 1.5 * phrase.size):
+        return True
+    is_close = phrase.top - max(own.bottom for own in last) < 0.7 * phrase.size
+    return (
+        is_close
+        and phrase.size > 0.9 * last[-1].size
+        and not view.is_barred(box, last[0].middle, phrase.middle)
+    )
