@@ -29,6 +29,7 @@ class Mark(Record):
     official: Tallies
     corrected: Tallies
     question: str = ""
+    confident: bool = False
     #: The rest is empty unless the item is a miss under one of the two rules.
     cause: str = ""
     detail: str = ""
@@ -83,6 +84,16 @@ class Run(Record):
         ]
 
 
+def confidence(marks: Sequence[Mark]) -> str:
+    """How far "confident" could be trusted, under the corrected rule. Empty if no answer was."""
+    graded = [mark for mark in marks if mark.corrected.get("accuracy")]
+    if not (sure := [mark for mark in graded if mark.confident]):
+        return ""
+    wrong = sum(falls_short(mark.corrected) for mark in sure)
+    right = f"{1 - wrong / len(sure):.1%} of them right"
+    return f"{len(sure):,} of {len(graded):,}, {right}; wrong yet confident: {wrong / len(graded):.1%} of all"
+
+
 def tallies(marks: Iterable[Mark], rule: Rule, metric: str) -> dict[str, Tally]:
     """By item. Empty if any item could not be scored, since the rest would not be the benchmark."""
     found = {mark.id: getattr(mark, rule)[metric] for mark in marks if metric in getattr(mark, rule)}
@@ -110,6 +121,7 @@ def mark_item(suite: Suite, item: Item, prediction: Prediction, grades: Sequence
         official=official,
         corrected=grade.corrected,
         cause=cause,
+        confident=prediction.confident,
         question=_opening(query.question),
         **{name: _opening(text) for name, text in shown.items() if cause},
     )

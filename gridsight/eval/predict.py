@@ -16,6 +16,7 @@ from gridsight.eval.suite import Cause, Query
 from gridsight.machine import available_cpus
 from gridsight.models import Message, Model
 from gridsight.solve import Answer, Models, prepare, solve
+from gridsight.solve.attempt import FAILED
 from gridsight.table import Document, formats
 
 VERBATIM = "verbatim"
@@ -149,6 +150,8 @@ def _explanation(answer: Answer, query: Query) -> dict[str, object]:
         "cause": str(cause),
         "cells": tuple(dict.fromkeys(cells))[:_CELLS_KEPT] if query.image else (),
         "drew_chart": bool(answer.chart),
+        "confident": answer.confident,
+        "declined": not answer.answer and not answer.reason.startswith(FAILED),
     }
 
 

@@ -27,6 +27,9 @@ class Prediction(Record):
     #: The cells that the answer rests on, as they were read from the image.
     cells: tuple[str, ...] = ()
     drew_chart: bool = False
+    confident: bool = False
+    #: The answer was "cannot tell", and no error is the reason.
+    declined: bool = False
 
     def to_record(self) -> dict[str, object]:
         return self.model_dump(exclude_defaults=True)

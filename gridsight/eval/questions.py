@@ -11,15 +11,15 @@ from pathlib import Path
 from gridsight.eval.mmtab import corrected, official
 from gridsight.eval.mmtab.shapes import answer_reply
 from gridsight.eval.predictions import Prediction
-from gridsight.eval.replies import gives_answer, integers, readings, same_text
+from gridsight.eval.replies import gives_answer, integers, readings, same_text, stated_answer
 from gridsight.eval.scores import passed
 from gridsight.eval.suite import Grade, Item, Query, Suite
 from gridsight.eval.tables import grade_tables, table_reply, tables_in
+from gridsight.solve.examples import true_documents
+from gridsight.solve.reply import is_refusal
 from gridsight.table import Document, Table
 from gridsight.tasks import Example, read_examples
-
-#: Tasks whose answers come in the order asked for: 3 rows and 4 columns are not 4 and 3.
-_ORDERED = ("TSD", "TCE", "TCL", "RCE")
+from gridsight.tasks.structure import ORDERED_TASKS
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Questions(Suite):
     @classmethod
     def open(cls, path: Path, true_table: bool) -> Questions:
         examples = list(read_examples(path))
-        usable = [e for e in examples if e.question and e.answers and (e.table or not true_table)]
+        usable = [e for e in examples if e.question and e.answers is not None and (e.table or not true_table)]
         items = [Item(e.id, e.benchmark or e.task or path.stem, e) for e in usable]
         needs = "a question, answers or a true table" if true_table else "a question or answers"
         lacking = len(examples) - len(usable)
@@ -55,10 +55,13 @@ class Questions(Suite):
     def grade(self, item: Item, prediction: Prediction) -> Grade:
         example: Example = item.record
         gold, reply = example.answers or [], prediction.text
+        if not gold:
+            declined = passed(prediction.declined or is_refusal(" ".join(stated_answer(reply)) or reply))
+            return Grade(declined, declined, "cannot tell")
         if example.task == "TR":
             tables = (tables_in(text, _format(example)) for text in (reply, gold[0]))
             return replace(grade_tables(*tables), gold=gold[0])
-        if example.task in _ORDERED:
+        if example.task in ORDERED_TASKS:
             is_right = _gives_in_order(reply, example)
         else:
             is_right = gives_answer(reply, gold, example.question or "", [_extra(example, "scale")])
@@ -69,9 +72,9 @@ class Questions(Suite):
 
 
 def _sources(example: Example, image: Path | None) -> list[Path | Document]:
-    name = example.table_path.name if example.table_path else "table"
-    first = image or Document((example.load_table(),), name=name)
-    return [first, Document((example.load_other_table(),), name=name)] if example.other_table else [first]
+    if not image:
+        return [*true_documents(example)]
+    return [image, *true_documents(example)[1:]] if example.other_table else [image]
 
 
 def _extra(example: Example, name: str) -> str:

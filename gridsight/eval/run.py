@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gridsight import batch
 from gridsight.errors import InputError, ModelError
-from gridsight.eval.marks import MARKS, RULES, Mark, Row, Run, mark_item
+from gridsight.eval.marks import MARKS, RULES, Mark, Row, Run, confidence, mark_item
 from gridsight.eval.predict import Solver, missing, predict_all
 from gridsight.eval.predictions import PREDICTIONS, Prediction, write_predictions
 from gridsight.eval.report import Report, of_run, write_page
@@ -67,7 +67,7 @@ def score(suite: Suite, predictions: Sequence[Prediction], plan: Plan) -> Report
         suite.export({id: found[0].text for id, found in by_id.items()}, plan.output)
         run = Run(
             suite=suite.name,
-            facts=_facts(suite, predictions, plan, len(marks)),
+            facts=_facts(suite, predictions, plan, marks),
             notes=suite.notes,
             has_overall=not suite.is_published,
             marks=marks,
@@ -131,12 +131,16 @@ def _marks(suite: Suite, items: Sequence[Item], by_id: dict[str, list[Prediction
     return marks
 
 
-def _facts(suite: Suite, predictions: Sequence[Prediction], plan: Plan, count: int) -> dict[str, str]:
+def _facts(
+    suite: Suite, predictions: Sequence[Prediction], plan: Plan, marks: Sequence[Mark]
+) -> dict[str, str]:
     facts = {
         "Model": ", ".join(sorted({prediction.model_id for prediction in predictions} - {""})),
         "Method": ", ".join(sorted({prediction.method for prediction in predictions} - {""})),
         "Input": "true tables" if plan.true_table else "",
-        "Items": f"{count:,} of {len(suite.items):,}" + f", sampled with seed {plan.seed}" * bool(plan.limit),
+        "Items": f"{len(marks):,} of {len(suite.items):,}"
+        + f", sampled with seed {plan.seed}" * bool(plan.limit),
+        "Confident": confidence(marks),
     }
     return {label: value for label, value in facts.items() if value}
 

@@ -14,6 +14,7 @@ from gridsight.solve.methods import Inputs, Method, Prompt
 from gridsight.solve.reply import Solution
 from gridsight.solve.results import as_texts
 
+FAILED = "The program failed with"
 _NO_SOLUTION = "The reply holds neither a program nor an answer."
 
 
@@ -37,7 +38,7 @@ class Attempt:
             return f'{error} It reads: "{said}"'
         if error.startswith("NoMatchError: "):
             return error.removeprefix("NoMatchError: ")
-        return f"The program failed with {error.rstrip('.')}." if re.match(r"\w+(:|$)", error) else error
+        return f"{FAILED} {error.rstrip('.')}." if re.match(r"\w+(:|$)", error) else error
 
 
 def attempt(reply: Reply, method: Method, prompt: Prompt, inputs: Inputs) -> Attempt:

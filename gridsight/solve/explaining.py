@@ -1,4 +1,4 @@
-"""A program of edits, merges and charts in plain words, for someone who does not read code."""
+"""A program of helper calls in plain words, for someone who does not read code."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable
 
 from gridsight.solve import analysis
+from gridsight.solve.phrases import PHRASES, bare
 
 _TESTS = {
     "==": "is",
@@ -32,26 +33,26 @@ _METHODS |= {
 }
 
 
-def _bare(text: str) -> str:
-    return text.removeprefix('"').removesuffix('"')
-
-
 def _names(*texts: str) -> str:
-    return ", ".join(map(_bare, texts))
+    return ", ".join(map(bare, texts))
 
 
 def _test(column: str, test: str, value: str) -> str:
-    return f"{_bare(column)} {_TESTS.get(_bare(test), _bare(test))} {value}"
+    return f"{bare(column)} {_TESTS.get(bare(test), bare(test))} {value}"
 
 
 def _chart(kind: str, labels: str, column: str = "", rows: str = "", how: str = "") -> str:
-    what = f"{'average ' * (_bare(how) == 'mean')}{_bare(column)} by " if column else "rows counted by "
-    what = "" if _bare(kind) in ("histogram", "box") and not column else what
-    return f"a {_bare(kind)} chart of {what}{_bare(labels)}" + f", for {rows}" * bool(rows)
+    what = f"{'average ' * (bare(how) == 'mean')}{bare(column)} by " if column else "rows counted by "
+    what = "" if bare(kind) in ("histogram", "box") and not column else what
+    return f"a {bare(kind)} chart of {what}{bare(labels)}" + f", for {rows}" * bool(rows)
+
+
+def _label(rows: str, value: str, otherwise: str = "nothing") -> str:
+    return f"{value} in {rows}, else {otherwise}"
 
 
 def _merge(left: str, right: str, on: str = "", how: str = "outer") -> str:
-    return f"merge {_bare(left)} with {_bare(right)}{f' on {_bare(on)}' * bool(on)}, {_KEPT[_bare(how)]}"
+    return f"merge {bare(left)} with {bare(right)}{f' on {bare(on)}' * bool(on)}, {_KEPT[bare(how)]}"
 
 
 def _sort(*columns: str, descending: str = "False") -> str:
@@ -60,15 +61,16 @@ def _sort(*columns: str, descending: str = "False") -> str:
 
 
 _STEPS: dict[str, Callable[..., str]] = {
-    "set_cells": lambda column, value, rows="every row": f"set {_bare(column)} to {value} in {rows}",
+    "set_cells": lambda column, value, rows="every row": f"set {bare(column)} to {value} in {rows}",
     "replace_text": lambda old, new, *where: (
         f"replace {old} with {new} in {_names(*where) or 'every column'}"
     ),
-    "add_column": lambda name, value='""': f"add the column {_bare(name)}: {value}",
-    "rename_column": lambda column, name: f"rename the column {_bare(column)} to {_bare(name)}",
+    "add_column": lambda name, value='""': f"add the column {bare(name)}: {value}",
+    "rename_column": lambda column, name: f"rename the column {bare(column)} to {bare(name)}",
     "drop_columns": lambda *columns: f"remove the column{'s' * (len(columns) > 1)} {_names(*columns)}",
     "keep_columns": lambda *columns: f"keep only the column{'s' * (len(columns) > 1)} {_names(*columns)}",
     "add_row": lambda values: f"add a row with {values}",
+    "add_totals": lambda *columns: f"add a Total row for {_names(*columns) or 'every column of numbers'}",
     "delete_rows": lambda rows: f"delete {rows}",
     "keep_rows": lambda rows: f"keep only {rows}",
     "drop_duplicates": lambda *same: (
@@ -78,25 +80,18 @@ _STEPS: dict[str, Callable[..., str]] = {
     "merge": _merge,
     "stack": lambda *names: f"put the rows of {_names(*names)} one after another",
     "chart": _chart,
-    "chart_across": lambda kind, rows: f"a {_bare(kind)} chart across {rows}",
+    "chart_across": lambda kind, rows: f"a {bare(kind)} chart across {rows}",
 }
 _PARTS: dict[str, Callable[..., str]] = {
     "rows_where": lambda *test: f"the rows where {_test(*test)}",
     "rows_named": lambda *names: f"the rows of {_names(*names)}",
     "rows_missing": lambda *columns: (
-        f"the rows with nothing in {' or '.join(map(_bare, columns)) or 'some column'}"
+        f"the rows with nothing in {' or '.join(map(bare, columns)) or 'some column'}"
     ),
     "rows_at": lambda *numbers: f"row {', '.join(numbers)} (counting the header)",
-    "row_with_highest": lambda column: f"the row with the highest {_bare(column)}",
-    "row_with_lowest": lambda column: f"the row with the lowest {_bare(column)}",
-    "top_rows": lambda count, column: f"the {count} rows with the highest {_bare(column)}",
-    "bottom_rows": lambda count, column: f"the {count} rows with the lowest {_bare(column)}",
-    "first_row": lambda: "the first row",
-    "last_row": lambda: "the last row",
-    "label": lambda rows, value, otherwise="nothing": f"{value} in {rows}, else {otherwise}",
+    "label": _label,
     "join_text": lambda between, *columns: f"{_names(*columns)} with {between} between",
 }
-_FIGURES = ("total", "average", "median", "highest", "lowest")
 
 
 def operations(code: str) -> list[str]:
@@ -106,7 +101,7 @@ def operations(code: str) -> list[str]:
 
 def explain(code: str) -> str:
     """Nothing unless all of the program can be put into words."""
-    if not operations(code) or not (module := analysis.parse(code)):
+    if not analysis.given_functions(code) or not (module := analysis.parse(code)):
         return ""
     try:
         return "; then ".join(filter(None, map(_words, module.body)))
@@ -120,11 +115,9 @@ def _words(node: ast.AST | None) -> str:
             return _words(value)
         case ast.Call(ast.Name("use")):
             return ""
-        case ast.Call(ast.Name(name), [column]) if name in _FIGURES:
-            return f"the {name} {_bare(_words(column))}"
         case ast.Call(ast.Name(name), arguments, options):
             named = {str(option.arg): _words(option.value) for option in options}
-            return (_STEPS | _PARTS)[name](*map(_words, arguments), **named)
+            return (_STEPS | _PARTS | PHRASES)[name](*map(_words, arguments), **named)
         case ast.Call(ast.Attribute(rows, "and_where"), test):
             return f"{_words(rows)} and {_test(*map(_words, test))}"
         case ast.Call(ast.Attribute(owner, method), arguments):
@@ -133,6 +126,16 @@ def _words(node: ast.AST | None) -> str:
             return f"the {part} of {_words(dates)}"
         case ast.Subscript(ast.Name("df"), ast.Constant(str(name))):
             return name
+        case ast.Subscript(rows, ast.Constant(str(name))):
+            return PHRASES["value"](_words(rows), name)
+        case ast.BinOp(ast.Call() as left, ast.BitAnd(), right):
+            return f"{_words(left)}, if also among {_words(right)}"
+        case ast.BinOp(ast.Call(ast.Name("rows_where" | "all_rows")) as left, ast.Sub(), right):
+            return f"{_words(left)}, without {_words(right)}"
+        case ast.IfExp(test, one, other):
+            return f"{_words(one)} if {_words(test).removeprefix('whether ')}, else {_words(other)}"
+        case ast.UnaryOp(ast.Not(), value):
+            return f"the opposite of {_words(value)}"
         case ast.BinOp(left, sign, right):
             sides = [_words(side) for side in (left, right)]
             # Brackets are kept wherever the program needed them.
@@ -141,13 +144,16 @@ def _words(node: ast.AST | None) -> str:
             sides[1] = f"({sides[1]})" if written.endswith(f" ({ast.unparse(right)})") else sides[1]
             return f" {_SIGNS[type(sign)]} ".join(sides)
         case ast.Compare(left, [test], [right]):
-            return f"the rows where {_test(_words(left), _COMPARISONS[type(test)], _words(right))}"
+            opening = "the rows where" if "df" in analysis.names(ast.unparse(left)) else "whether"
+            return f"{opening} {_test(_words(left), _COMPARISONS[type(test)], _words(right))}"
         case ast.Dict(keys, values):
-            return ", ".join(f"{_bare(_words(k))} {_words(v)}" for k, v in zip(keys, values, strict=True))
+            return ", ".join(f"{bare(_words(k))} {_words(v)}" for k, v in zip(keys, values, strict=True))
         case ast.List(items):
-            return " and ".join(_bare(_words(item)) for item in items)
+            return " and ".join(bare(_words(item)) for item in items)
         case ast.UnaryOp(ast.USub(), value):
             return f"-{_words(value)}"
+        case ast.Name("min" | "max" as extreme):
+            return {"min": "the lowest", "max": "the highest"}[extreme]
         case ast.Constant(value):
             return f'"{value}"' if isinstance(value, str) else str(value)
     raise KeyError(node)

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from gridsight.table import structure
 from gridsight.table.model import Cell, Table
 
+#: Tasks whose answers come in the order asked for: 3 rows and 4 columns are not 4 and 3.
+ORDERED_TASKS = ("TSD", "TCE", "TCL", "RCE")
+
 _COUNTING = (
     "Count from 1, headers included.",
     "Numbering starts at 1 and includes the headers.",

@@ -16,10 +16,11 @@ from gridsight.eval.replies import answer_values, gives_answer, texts
 from gridsight.eval.scores import Tallies, passed
 from gridsight.eval.suite import Cause, Grade, Item, Query, Suite
 from gridsight.eval.tablellm import data, programs, prose
-from gridsight.eval.tablellm.results import describe, same_result
+from gridsight.eval.tablellm.results import describe
 from gridsight.machine import available_cpus
 from gridsight.sandbox import Result
 from gridsight.solve import Answer
+from gridsight.solve.agreement import same_result
 from gridsight.solve.judge import Judge, Verdict
 from gridsight.table import Document, Table, formats
 
