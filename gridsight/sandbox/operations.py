@@ -18,7 +18,7 @@ from gridsight.table.helpers.editing.choosing import Choosing
 from gridsight.table.helpers.sheet import Reads
 from gridsight.table.values import column_names
 
-_MERGE = pd.merge
+_MERGE: Callable[..., pd.DataFrame] = pd.merge
 
 
 class Operations:

@@ -14,6 +14,7 @@ from gridsight.table.values import column_names
 
 Kind = Literal["delete", "keep", "update", "add column", "add row", "sort", "merge", "chart"]
 
+_LONGEST_ORDER = 2000
 QUOTED = re.compile(r"""(?<!\w)(?:'(.*?)'|"(.*?)"|“(.*?)”|‘(.*?)’)(?!\w)""")
 _CLAUSE = re.compile(r"(?i)(?:^|[.,;:!?]\s|\n|\s(?=(?:and|then|but)\s))\s*")
 _COURTESY = re.compile(
@@ -49,7 +50,10 @@ _ORDERS: list[tuple[Kind, str]] = [
     ("add column", r"(?:name|call) (?:this|the|that) (?:new )?column\b|.*\b(?:in|into|as) a new column\b"),
     ("add column", r"(?:calculate|compute|work out)\b.*\bfor (?:each|every) (?:row|entry|record|line)\b"),
     ("add row", rf"{_MAKE} (?:(?:a|an|one|new|another|the|this|following) )*(?:row|record|entry|line)\b"),
-    ("add row", r"(?:add|insert|append) (?:a new|another)\b"),
+    (
+        "add row",
+        r"(?:add|insert|append) (?:a new|another|(?:a )?(?:grand )?(?:totals?|sum) (?:row|line|at))\b",
+    ),
     ("sort", r"(?:sort|re-?order|(?:re-?)?arrange|alphabeti[sz]e)\b|order\b.*\b(?:by|alphabetically)\b"),
     ("keep", r"(?:keep|retain|leave) (?:only|just)\b|(?:only )?(?:keep|retain)\b"),
     ("delete", r"(?:delete|remove|drop|eliminate|erase|discard|exclude|purge|de-?dup\w+|get rid of)\b"),
@@ -82,7 +86,8 @@ class Step(NamedTuple):
 
 def steps(problem: Problem) -> list[Step]:
     """What the request orders, in order. A question has no steps."""
-    request = problem.question.strip()
+    if len(request := problem.question.strip()) > _LONGEST_ORDER:
+        return []
     masked = QUOTED.sub(lambda found: "q" * len(found[0]), request)
     openings = [_COURTESY.match(masked, found.end()) for found in _CLAUSE.finditer(masked)]
     starts = sorted({opening.end() for opening in openings if opening})

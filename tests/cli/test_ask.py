@@ -36,6 +36,7 @@ def test_pipe_gets_the_answer_first_then_the_program_and_cells():
     assert result.stdout.splitlines() == [
         "60",
         "",
+        "Computed: the Cost of Bus",
         "Program:",
         'value("Bus", "Cost")',
         "Cells: Bus (row 4, column 1); 60 (row 4, column 2)",

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -90,6 +91,19 @@ def test_ask_reads_one_sheet_or_standard_input(book):
     piped, _ = invoke(["ask", "How many?", "-"], count, input=COSTS)
 
     assert (sheet.stdout[:2], piped.stdout[:2]) == ("2\n", "3\n")
+
+
+def test_screenshot_merges_with_a_csv(tmp_path):
+    (tmp_path / "towns.csv").write_text("Name,Town\nmei tanabe,Osaka\nNobody,Leeds\n")
+    squad = str(Path(__file__).parents[2] / "examples" / "squad.png")
+
+    result, _ = invoke(
+        ["ask", "Merge", squad, "towns.csv"], '<code>merge("squad", "towns", how="inner")</code>'
+    )
+
+    assert result.stdout.splitlines()[1:] == ["8,Mei Tanabe,Midfielder,29,88,17,Osaka"]
+    assert "6 of 7 in squad" in result.stderr
+    assert "1 of 2 in towns (left out: Nobody)" in result.stderr
 
 
 def test_chart_is_saved_as_svg(tmp_path):

@@ -74,6 +74,15 @@ def test_question_is_no_order(question):
             "Delete all except Coffee and Oat milk",
             'delete_rows(rows_where("Product", "!=", "Coffee").and_where("Product", "!=", "Oat milk"))',
         ),
+        (
+            "Remove the cheapest drink",
+            'delete_rows(row_with_lowest("Price", rows_where("Category", "==", "Drinks")))',
+        ),
+        (
+            "Delete dairy with missing stock",
+            'delete_rows(rows_missing("Stock") & (rows_where("Category", "==", "Dairy")))',
+        ),
+        ("Add a total row", "add_totals()"),
         ("I don't need the stock column", 'drop_columns("Stock")'),
         ("Rename Stock to Units", 'rename_column("Stock", "Units")'),
         ("Add a column Value = price * stock", 'add_column("Value", df["Price"] * df["Stock"])'),
@@ -114,6 +123,11 @@ def test_order_allows_its_program_which_runs_and_is_put_into_words(request_, pro
         ("Delete drinks with a price over 5", 'delete_rows(rows_where("Price", ">", 5))'),
         ("Delete rows where price is over 5", 'delete_rows(rows_where("Price", "<", 5))'),
         ("Delete the products that are out of stock", 'drop_columns("Product", "Stock")'),
+        ("Remove the cheapest drink", 'delete_rows(rows_where("Category", "==", "Drinks"))'),
+        (
+            "Delete rows where product does not contain 'tea'",
+            'delete_rows(rows_where("Product", "contains", "tea"))',
+        ),
         ("Merge the two files", 'merge("products", "suppliers", how="inner")'),
     ],
 )

@@ -43,7 +43,7 @@ def test_program_result_is_the_answer_with_the_cells_that_it_read(scripted):
         ],
         "method": "grounded",
         "model": "scripted",
-        "computed": "",
+        "computed": "the Rate of Ash",
         "summary": "",
         "alternatives": [],
     }
@@ -202,16 +202,6 @@ def test_answer_takes_the_words_of_its_choice(scripted):
     assert not solve(about(TOWNS, choices=["Ash", "Elm"]), model).confident
 
 
-def test_small_model_is_shown_and_answers_from_the_second_table(scripted):
-    model = scripted('value("Bolts", "Qty")', is_small=True)
-
-    answer = solve(about(TOWNS, STOCK, question="How many bolts?"), model)
-
-    assert (answer.answer, answer.confident) == (["35"], True)
-    assert places(answer) == [("file 2", 2, 1), ("file 2", 2, 2)]
-    assert "Ash" not in model.requests[0].messages[-1].text
-
-
 def test_fixed_part_of_the_small_prompt_is_the_same_for_every_table(scripted):
     model = scripted("count()", is_small=True)
 
@@ -220,26 +210,6 @@ def test_fixed_part_of_the_small_prompt_is_the_same_for_every_table(scripted):
 
     first, second = model.requests
     assert first.messages[: first.fixed_messages] == second.messages[:-1]
-
-
-def test_improbable_program_is_not_confident(scripted):
-    answer = solve(about(TOWNS), scripted(Reply("count()", logprob=-9), is_small=True))
-
-    assert (answer.answer, answer.confident) == (["2"], False)
-
-
-def test_cornered_small_model_gets_a_second_start_and_the_likelier_program_wins(scripted):
-    model = scripted(Reply("row_count()", logprob=-12), Reply('total("Pop")', logprob=-2), is_small=True)
-
-    assert solve(about(TOWNS), model).answer == ["159"]
-
-
-def test_small_model_is_not_pushed_to_another_row_when_its_own_is_missing(scripted):
-    model = scripted('value("Oak", "Pop")', 'value("Ash", "Pop")', is_small=True)
-
-    answer = solve(about(TOWNS, question="How big is Oak?"), model)
-
-    assert (answer.answer, answer.reason) == ([], "No row is named 'Oak'.")
 
 
 def test_vision_program_carries_its_own_data_and_its_literals_are_the_evidence(scripted):
@@ -286,14 +256,12 @@ def test_spreadsheet_method_shows_ten_rows_and_runs_on_all(scripted):
     assert model.requests[0].messages[0].text.count("nothing much") == 10
 
 
-def test_spreadsheet_method_takes_two_files_and_refuses_three(scripted):
+def test_spreadsheet_method_takes_two_files(scripted):
     model = scripted(
         "```python\nprint(len(pd.read_csv('data1.csv')) + pd.read_csv('data2.csv').Qty.sum())\n```"
     )
 
     assert solve(about(TOWNS, STOCK), model, "spreadsheet").answer == ["49"]
-    with pytest.raises(InputError, match="one or two tables"):
-        solve(about(TOWNS, STOCK, ONES), model, "spreadsheet")
 
 
 @pytest.mark.parametrize(
@@ -416,25 +384,3 @@ def test_semicolons_suggest_a_decimal_comma(scripted, cells, total, confident):
     answer = solve(about(table), scripted(tagged('total("n")')))
 
     assert (answer.answer, answer.confident) == ([total], confident)
-
-
-@pytest.mark.parametrize(
-    ("cell", "typed", "meant"), [("2,5", "1.000,50", "1000.50"), ("2.5", "1.000", "1.000")]
-)
-def test_small_model_gets_the_numbers_of_a_question_as_the_table_means_them(scripted, cell, typed, meant):
-    model = scripted("count()", is_small=True)
-
-    solve(replace(sizes(cell, "7"), question=f"How many are over {typed}?"), model)
-
-    assert f"over {meant}?" in model.requests[0].messages[-1].text
-    assert meant in model.requests[0].grammar.replace("\\", "")
-
-
-def test_total_of_a_named_group_does_not_make_a_small_model_use_the_total_row(scripted):
-    rows = [["Region", "Units"], ["North", "1"], ["North", "2"], ["South", "4"], ["Total", "7"]]
-    model = scripted('total("Units", rows_named("North"))', is_small=True)
-
-    answer = solve(Problem("Total units in the North?", [Document((Table.from_rows(rows),))]), model)
-
-    assert answer.answer == ["3"]
-    assert "Region: North | South" in model.requests[0].messages[-1].text

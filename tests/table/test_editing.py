@@ -51,6 +51,12 @@ def test_added_row_goes_above_the_total():
     assert table.rows()[-2:] == [["Tea", "", "$4.00", ""], ["Total", "", "$2,204.50", ""]]
 
 
+def test_added_total_row_is_not_counted_twice():
+    table = Edits(Table.from_rows(COSTS.rows()[:-1])).add_totals("Cost")
+
+    assert (table, len(table.to_frame())) == (COSTS, 3)
+
+
 def test_sorting_ignores_case_puts_missing_values_last_and_keeps_the_total_at_the_end():
     assert column(Edits(COSTS).sort_rows("Item"), 1) == ["Bus", "food", "Rent", "Total"]
     assert column(Edits(COSTS).sort_rows("Tax", descending=True), 1) == ["food", "Rent", "Bus", "Total"]

@@ -29,6 +29,7 @@ from gridsight.table.values import column_names
 from gridsight.table.values.shapes import from_mask
 
 PREVIEW_ROWS = 10
+_MERGE_PREVIEW_ROWS = 9
 
 _DOCUMENT = """
 Offer a thorough and accurate solution that directly addresses the Question outlined in the [Question].
@@ -106,7 +107,8 @@ class Spreadsheet(Method):
     def prompt(self, problem: Problem, audience: Audience) -> Prompt:
         tables = self._files(problem).values()
         size = room(audience.context_tokens, REPLY_TOKENS) // len(tables)
-        previews = [_preview(table, size) for table in tables]
+        rows = PREVIEW_ROWS if len(tables) == 1 else _MERGE_PREVIEW_ROWS
+        previews = [_preview(table, rows, size) for table in tables]
         layout = _ONE_FILE if len(previews) == 1 else _TWO_FILES
         question = problem.recap + problem.request
         request = layout.format(*(preview.csv for preview in previews), question=question)
@@ -143,9 +145,9 @@ class Spreadsheet(Method):
         return dict(zip(names, map(_records, tables), strict=True))
 
 
-def _preview(table: Table, size: int) -> Preview:
-    """Ten rows, or as many of them as fit."""
-    previews = (opening_rows(table, count) for count in range(PREVIEW_ROWS, 0, -1))
+def _preview(table: Table, rows: int, size: int) -> Preview:
+    """The first rows, or as many of them as fit."""
+    previews = (opening_rows(table, count) for count in range(rows, 0, -1))
     return next(
         (preview for preview in previews if len(preview.csv.encode()) <= size), opening_rows(table, 1)
     )

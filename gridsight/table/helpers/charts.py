@@ -95,7 +95,7 @@ def _draw(kind: str, amounts: pd.DataFrame) -> None:
         amounts.plot.barh(ax=axes, legend=legend, xlabel=what, ylabel=by).invert_yaxis()
     else:
         style = {"marker": "o" if len(amounts) <= _UPRIGHT_BARS else ""} if kind == "line" else {"rot": 0}
-        amounts.plot(kind=kind, ax=axes, legend=legend, xlabel=by, ylabel="" if legend else what, **style)
+        getattr(amounts.plot, kind)(ax=axes, legend=legend, xlabel=by, ylabel="" if legend else what, **style)
         if kind == "line" and len(amounts) <= _UPRIGHT_BARS and amounts.index.dtype.kind != "M":
             places = amounts.index if amounts.index.dtype.kind == "f" else range(len(amounts))
             axes.set_xticks(places, [f"{x:.12g}" if isinstance(x, float) else x for x in amounts.index])

@@ -37,7 +37,7 @@ def find_key(a: Sheet, b: Sheet) -> list[Pair]:
     shared = [(i, j) for i, j in everything if plain_name(a.names[i]) == plain_name(b.names[j])]
     if not any(_likeness(a, b, pair) for pair in shared):
         alike = [(i, j) for i, j in everything if a.is_numeric(i) == b.is_numeric(j)]
-        return [_most_alike(a, b, alike, least=0.5)]
+        return [_most_alike(a, b, alike, least=0.25)]
     key = [_most_alike(a, b, shared)]
     for pair in (pair for pair in shared if pair not in key):
         before, after = _codes(a, b, key), _codes(a, b, [*key, pair])
@@ -49,10 +49,11 @@ def find_key(a: Sheet, b: Sheet) -> list[Pair]:
 
 
 def _most_alike(a: Sheet, b: Sheet, pairs: Sequence[Pair], least: float = 0) -> Pair:
-    scores = {pair: _likeness(a, b, pair) for pair in pairs}
+    # Numbers agree by chance more often than words.
+    scores = {pair: _likeness(a, b, pair) / (1 + a.is_numeric(pair[0])) for pair in pairs}
     if max(scores.values(), default=0) <= least:
         raise NoMatchError(f"No column of {a.name} matches one of {b.name}. Name the column to merge on.")
-    return max(scores, key=lambda pair: (scores[pair], not a.is_numeric(pair[0])))
+    return max(scores, key=scores.__getitem__)
 
 
 def _likeness(a: Sheet, b: Sheet, pair: Pair) -> float:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gridsight.solve.methods.operating.conditions import AVERAGE, Conditions
+from gridsight.solve.methods.operating.conditions import Conditions
+from gridsight.solve.methods.operating.cues import AVERAGE
 from gridsight.solve.methods.operating.mentions import Order
 from gridsight.solve.methods.operating.patterns import call, exactly, filled, listed, maybe, one_of, strings
+from gridsight.solve.outline import MAX_COLUMNS
 
 _KINDS = {
     "bar": r"bars?|barchart|column (?:chart|graph)",
@@ -17,7 +19,6 @@ _KINDS = {
     "box": r"box(?:plot)?",
 }
 _COUNTS = r"counts?|number of|how many|frequenc\w+|distribution|proportion|share"
-_MOST_COLUMNS = 30
 
 
 def chart(order: Order) -> str:
@@ -42,15 +43,15 @@ def chart(order: Order) -> str:
 def _axes(order: Order, kind: str) -> str:
     """The labels, and what is drawn against them."""
     if kind == "histogram" or (kind == "box" and len(order.named()) == 1):
-        return strings(order.named_or_all("number")[:_MOST_COLUMNS])
+        return strings(order.named_or_all("number")[:MAX_COLUMNS])
     labels = _labels(order, kind)
     options = []
-    for label in list(dict.fromkeys(labels))[:_MOST_COLUMNS]:
+    for label in list(dict.fromkeys(labels))[:MAX_COLUMNS]:
         named = [name for name in order.named("number") if name != label]
         others = named or [name for name, its in order.types.items() if its == "number" and name != label]
         together = filled("[@]", listed(strings([name]) for name in named)) if len(named) > 1 else ""
         counts = not named and kind not in ("scatter", "box") and (order.says(_COUNTS) or not others)
-        drawn = one_of([strings(others[:_MOST_COLUMNS]), together if kind in ("bar", "line") else ""])
+        drawn = one_of([strings(others[:MAX_COLUMNS]), together if kind in ("bar", "line") else ""])
         options.append(strings([label]) if counts else listed([strings([label]), drawn]))
     return one_of(options)
 

@@ -6,6 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gridsight.solve.methods.operating.cues import (
+    AFTERWARDS,
+    AVERAGE,
+    COMPARISON,
+    CONTAINS,
+    EQUALS,
+    EXCLUDES,
+    INTRODUCES_VALUE,
+    NOT,
+    STARTS_CONDITION,
+    signs,
+)
 from gridsight.solve.methods.operating.mentions import Mention, Order, Type
 from gridsight.solve.methods.operating.patterns import (
     call,
@@ -15,38 +27,14 @@ from gridsight.solve.methods.operating.patterns import (
     literals,
     maybe,
     one_of,
-    quoted,
     strings,
 )
+from gridsight.solve.methods.operating.picking import picks
 
-MISSING = r"missing|empty|blanks?|nulls?|nan|n/?a|incomplete|gaps?|(?:with|ha(?:ve|s)) no|without"
-AVERAGE = r"average|mean"
-HIGHEST = r"highest|largest|biggest|greatest|max(?:imum)?|most|latest|top|best|oldest|newest"
-LOWEST = r"lowest|smallest|least|min(?:imum)?|fewest|earliest|cheapest|worst|bottom|youngest|oldest"
-#: What stands after one of these words is written into the table, and chooses no row.
-INTRODUCES_VALUE = r"to|with|as|should|must|into|called|named|titled|label+ed|=|else|otherwise|says?|saying"
-STARTS_CONDITION = "where|if|when|whenever|whose|whether"
-
-_NOT = r"(?:not|no|never|\w+n['’]t)"
-_THAN = r"(?: \w+){0,4}? than"
-_MORE = rf"(?:more|greater|higher|larger|bigger|later){_THAN}|over(?! time)|above|exceed(?:s|ing)?|after"
-_LESS = rf"(?:less|fewer|lower|smaller|earlier|cheaper){_THAN}|under|below|before"
-_COMPARISON = re.compile(
-    rf"(?i)(?<!\w)(?P<no>{_NOT} (?:be )?)?(?:(?P<same>equal to or )?(?:(?P<more>{_MORE})|(?P<less>{_LESS})"
-    r"|(?P<either>\w+er than))(?P<too> or equal(?: to)?)?|(?P<least>at least|since)"
-    r"|(?P<most>at most|up to|until)|(?P<between>between|(?:with)?in the range))(?!\w)|(?P<sign>[<>]=?|!=)"
-)
-_AFTERWARDS = re.compile(
-    r"(?i)\W*(?:or|and) (?:(more|over|above|higher|later|up)|less|fewer|under|below|lower)\b"
-)
-_OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 _LINKING = re.compile(
     r"(?i)(?:\W+(?:columns?|values?|field|is|are|was|has|have|does|not|equals?|to|of|that|which|falls|lies))*\W*"
 )
 _FEW_COLUMNS = 6
-_EQUALS = rf"is|are|was|equals?(?: to)?|==?|{_NOT}"
-_CONTAINS = r"contain\w*|includ\w+|mention\w*|with the word|has the word"
-_EXCLUDES = rf"{_NOT}(?: equal| in| from)?(?: to)?|except(?: for)?|other than|apart from|excluding|but"
 
 
 @dataclass
@@ -71,17 +59,18 @@ class Conditions:
             both = filled("rows_where(@)@", listed(self.required, ").and_where("), more)
             either = filled("rows_where(@)", listed(self.required, ") | rows_where("))
             has_or = len(self.required) > 1 and self.order.says(r"or(?! equal| more| less)")
-            return either if has_or else both
+            rows = either if has_or else both
+            return picks(self.order, self.writes, rows) or rows
         tests = filled("rows_where(@)@", optional, maybe(filled(".and_where(@)", optional)))
-        return one_of([tests, *self._by_place()])
+        return one_of([tests, picks(self.order, self.writes)])
 
     @property
     def is_stated(self) -> bool:
-        return bool(self.required or any(self._names()) or any(self._by_place()))
+        return bool(self.required or any(self._names()) or picks(self.order, self.writes))
 
     def _comparisons(self) -> Iterator[str]:
         order = self.order
-        for found in _COMPARISON.finditer(order.own_words):
+        for found in COMPARISON.finditer(order.own_words):
             later = [m for m in order.mentions if m.start >= found.end() and m not in self.used]
             gap = order.text[found.end() : later[0].start if later else None]
             bounds = [m for m in later[:2] if m.kind in ("number", "date") or self._is_date(m)]
@@ -93,16 +82,16 @@ class Conditions:
             elif found["between"]:
                 continue
             elif re.match(rf"(?i)\W*(?:\w+ ){{0,3}}(?:{AVERAGE})", gap):
-                tests = strings(_tests(found))
+                tests = strings(signs(found))
                 yield one_of(
                     listed([strings([name]), tests, call("average", strings([name]))])
                     for name in self._compared(found.start(), found.end(), ["number"])
                 )
             elif later and later[0] in bounds and len(gap.split()) < 3:
-                yield self._test(_tests(found), later[0], found.start())
+                yield self._test(signs(found), later[0], found.start())
         for number in order.of("number"):
-            if number not in self.used and (found := _AFTERWARDS.match(order.text, number.end)):
-                yield self._test([">=" if found[1] else "<="], number, number.start)
+            if number not in self.used and (after := AFTERWARDS.match(order.text, number.end)):
+                yield self._test([">=" if after[1] else "<="], number, number.start)
 
     def _equalities(self) -> Iterator[str]:
         order = self.order
@@ -110,14 +99,12 @@ class Conditions:
             is_tested = not self.writes or re.search(
                 rf"(?i)\b(?:{STARTS_CONDITION})\b", order.text[: mention.start]
             )
-            if is_tested and mention not in self.used and order.follows(mention, _EQUALS):
-                yield self._test(
-                    ["!=" if order.follows(mention, _EXCLUDES) else "=="], mention, mention.start
-                )
+            if is_tested and mention not in self.used and order.follows(mention, EQUALS):
+                yield self._test(["!=" if order.follows(mention, EXCLUDES) else "=="], mention, mention.start)
         cells = [m for m in order.of("cell") if m.is_sure and m not in self.used and not self._is_value(m)]
         for mention in [
             *cells,
-            *(m for m in order.of("words") if order.follows(m, f"{_EQUALS}|{_CONTAINS}")),
+            *(m for m in order.of("words") if order.follows(m, f"{EQUALS}|{CONTAINS}")),
         ]:
             # Two names from one column cannot both hold, and are left to `rows_named`.
             if self._is_excluded(mention) or len({m.text for m in cells if m.columns == mention.columns}) < 2:
@@ -144,7 +131,9 @@ class Conditions:
 
     def _text_test(self, mention: Mention) -> str:
         order = self.order
-        test = "contains" if order.follows(mention, _CONTAINS) else "=="
+        if order.follows(mention, rf"{NOT} (?:{CONTAINS})"):
+            return ""  # No test says this, and "contains" would say the opposite.
+        test = "contains" if order.follows(mention, CONTAINS) else "=="
         test = "!=" if self._is_excluded(mention) else test
         named = order.named("text", "date")
         holding = [name for name in mention.columns if name in named] or mention.columns
@@ -178,34 +167,6 @@ class Conditions:
         rows = call("rows_named", listed(strings([name]) for name in dict.fromkeys(names)))
         yield filled("@.and_where(@)", rows, listed(self.required, ").and_where(")) if self.required else rows
 
-    def _by_place(self) -> Iterator[str]:
-        order = self.order
-        named, amounts = order.named(), strings(order.named_or_all("number", "date"))
-        counts = literals(n for m in order.of("number") if m.text.isalnum() for n in order.numbers(m))
-        if order.says(r"out of|no|without") and not self.writes:
-            yield call("rows_where", strings(order.named("number")), strings(["=="]), exactly("0"))
-        if order.says(MISSING):
-            yield call("rows_missing", one_of([strings(named), listed(strings([n]) for n in named)]) or '""')
-        for words, one, many in (
-            (HIGHEST, "row_with_highest", "top_rows"),
-            (LOWEST, "row_with_lowest", "bottom_rows"),
-        ):
-            if order.says(words) and not (
-                self.writes and order.says(rf"(?:to|with)(?: \w+){{0,3}} (?:{words})")
-            ):
-                yield call(many, counts, amounts) if counts and not self.writes else call(one, amounts)
-        yield literals(
-            f"{end}_row()" for end in ("first", "last") if order.says(rf"{end} (?:row|line|entry|record|one)")
-        )
-        places = [m for m in order.of("number") if order.follows(m, r"(?:row|line)s?(?: \d+,?)*(?: and)?")]
-        yield call("rows_at", listed(literals(order.numbers(place)) for place in places))
-        for found in _COMPARISON.finditer(order.own_words):
-            sides = [[m for m in order.of("column") if m.end <= found.start()][-1:]]
-            sides += [[m for m in order.of("column") if 0 <= m.start - found.end() <= 5]]
-            if all(sides) and not found["between"]:
-                left, right = (literals(f"df[{quoted(name)}]" for name in side[0].columns) for side in sides)
-                yield filled("@ @ @", left, literals(_tests(found)), right)
-
     def _is_amount(self, number: Mention) -> bool:
         """What cells are changed by."""
         return "%" in number.text or self.order.follows(
@@ -217,7 +178,7 @@ class Conditions:
         before = [m for m in self.order.of("cell", "words") if m.end <= mention.start][-1:]
         if before and re.fullmatch(r",? (?:and |n?or )?", self.order.text[before[0].end : mention.start]):
             return self._is_excluded(before[0])
-        return self.order.follows(mention, _EXCLUDES)
+        return self.order.follows(mention, EXCLUDES)
 
     def _is_value(self, mention: Mention) -> bool:
         return (
@@ -228,14 +189,3 @@ class Conditions:
 
     def _is_date(self, mention: Mention) -> bool:
         return mention.kind == "cell" and self.order.types[mention.columns[0]] == "date"
-
-
-def _tests(found: re.Match[str]) -> list[str]:
-    if found["sign"]:
-        return [found["sign"]]
-    tests = (
-        [">"] if found["more"] or found["least"] else ["<"] if found["less"] or found["most"] else [">", "<"]
-    )
-    if found["same"] or found["too"] or found["least"] or found["most"]:
-        tests = [f"{test}=" for test in tests]
-    return [_OPPOSITE[test] for test in tests] if found["no"] else tests

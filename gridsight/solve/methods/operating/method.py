@@ -9,7 +9,7 @@ from gridsight.models import Message
 from gridsight.solve import analysis
 from gridsight.solve.intent import Step, named_tables, steps
 from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
-from gridsight.solve.methods.operating import charts, edits, merges
+from gridsight.solve.methods.operating import additions, charts, edits, merges
 from gridsight.solve.methods.operating.mentions import Order
 from gridsight.solve.methods.operating.patterns import exactly, listed
 from gridsight.solve.problem import Problem
@@ -27,8 +27,8 @@ _GRAMMARS = {
     "delete": edits.delete,
     "keep": edits.keep,
     "update": edits.update,
-    "add column": edits.add_column,
-    "add row": edits.add_row,
+    "add column": additions.add_column,
+    "add row": additions.add_row,
     "sort": edits.sort,
     "chart": charts.chart,
 }

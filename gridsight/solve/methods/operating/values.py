@@ -8,13 +8,13 @@ from decimal import Decimal
 from functools import reduce
 from itertools import permutations
 
-from gridsight.solve.methods.operating.conditions import (
+from gridsight.solve.methods.operating.conditions import Conditions
+from gridsight.solve.methods.operating.cues import (
     AVERAGE,
     HIGHEST,
     INTRODUCES_VALUE,
     LOWEST,
     STARTS_CONDITION,
-    Conditions,
 )
 from gridsight.solve.methods.operating.mentions import Order
 from gridsight.solve.methods.operating.patterns import (

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from gridsight.table.helpers.editing.choosing import Choosing, Chosen
 from gridsight.table.helpers.editing.layout import NEW, Column, Indices, columns_of, revise
 from gridsight.table.helpers.editing.writing import TEXT, Style, as_cells, joined
-from gridsight.table.helpers.sheet import Reads
+from gridsight.table.helpers.sheet import NoMatchError, Reads
 from gridsight.table.model import Table
 
 #: One value for all rows, or a column computed from `df`.
@@ -90,6 +90,18 @@ class Edits(Choosing):
             columns.append(column.changed(lambda *parts: pa.concat_arrays(parts), Column("", cell)))
         return self._revised(columns, np.append(self.sheet.records, NEW))
 
+    def add_totals(self, *columns: str) -> Table:
+        """Add a Total row with the sums of these columns; by default of all numbers after the first."""
+        if self.sheet.table.body.totals.any():
+            raise NoMatchError("The table has a Total row already.")
+        sums: dict[str, str | float] = {self.sheet.names[0]: "Total"}
+        for position in self._positions(columns):
+            if columns or (position and self.sheet.is_numeric(position)):
+                sums[self.sheet.names[position]] = float(
+                    np.nansum(self.sheet.numbers(position, self.sheet.records))
+                )
+        return self.add_row(sums)
+
     def delete_rows(self, rows: Chosen) -> Table:
         """Remove these rows."""
         return self._only(self.sheet.records[~self._mask(rows)])
@@ -105,9 +117,9 @@ class Edits(Choosing):
 
     def sort_rows(self, *columns: str, descending: bool | list[bool] = False) -> Table:
         """By value, date or alphabet; later columns settle ties. Empty cells come last."""
-        keys = pd.DataFrame({position: self._order(position) for position in self._positions(columns)})
+        keys = pd.DataFrame({str(position): self._order(position) for position in self._positions(columns)})
         order = keys.sort_values(
-            list(keys), ascending=np.logical_not(descending).tolist(), kind="stable"
+            keys.columns.tolist(), ascending=np.logical_not(descending).tolist(), kind="stable"
         ).index
         return self._only(self.sheet.records[order])
 

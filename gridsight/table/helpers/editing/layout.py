@@ -133,7 +133,7 @@ def _totals(
         return
     old_parts = _by_section(old, np.searchsorted(others, np.flatnonzero(body.records)), len(others))
     new_parts = _by_section(new, sections, len(others))
-    places = np.flatnonzero(body.totals[others])
+    places = np.flatnonzero(body.totals[others]).tolist()
     for above, place in zip([-1, *places], places, strict=False):
         if np.isnan(stated := reading.values[others[place]]):
             continue

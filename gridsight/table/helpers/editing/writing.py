@@ -83,7 +83,7 @@ def as_cells(values: pd.Series, style: Style) -> pa.Array:
     if values.dtype.kind in "iuf":
         return style.write(values.to_numpy(np.float64, na_value=np.nan))
     if values.dtype.kind == "m":
-        return style.write((values / pd.Timedelta(days=1)).to_numpy(np.float64))
+        return style.write(values.to_numpy() / np.timedelta64(1, "D"))
     texts = pa.chunked_array(values.astype("str")).cast(TEXT)
     return texts.combine_chunks().fill_null("")
 
