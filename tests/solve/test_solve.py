@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from gridsight.errors import InputError
 from gridsight.models import Reply
 from gridsight.solve import Problem, solve
 from gridsight.table import Box, Document, Table, formats
