@@ -105,6 +105,8 @@ def stock(job, padding_free):
     settings |= {"report_to": ["none"], "check_model": False, "use_cpu": not job.fit.on_gpu}
     settings |= {"torch_dtype": "bfloat16", "attn_impl": "flash_attention_2" if has_flash else None}
     pipeline = SwiftSft(SftArguments(**settings))
+    # Its template also trains the line break after the end token, which would blur the comparison of losses.
+    pipeline.template.template_meta.suffix = ["<|im_end|>"]
     if padding_free:
         pipeline.template.padding_free = True
         if not has_flash:

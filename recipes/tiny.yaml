@@ -22,5 +22,5 @@ grpo:
   batch: 8
   learning_rate: 1.0e-4
   rollouts: 4
-  temperature: 0.7
+  temperature: 0.8
   reply_length: 96

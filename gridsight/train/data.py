@@ -21,7 +21,8 @@ from rich.progress import track
 
 from gridsight.errors import GridsightError, InputError
 from gridsight.machine import available_cpus
-from gridsight.models.chat import Message
+from gridsight.models import Message
+from gridsight.models.cache import writing
 from gridsight.train.lessons import Lesson, Syllabus, Unsuited
 from gridsight.train.recipe import Grpo, Recipe, Stage
 from gridsight.train.rows import Row, with_images
@@ -90,7 +91,7 @@ def prepare_data(recipe: Recipe, name: str, student: Student, method: str | None
             raise InputError(f"The {name} stage has no example to use: {causes}. Change {name}.data.")
         chosen = sorted(_choose(kept, stage, random.Random(recipe.seed), name), key=attrgetter("offset"))
         dropped["beyond the mix or limit"] = len(kept) - len(chosen)
-        with (folder / ROWS_FILE).open("wb") as file:
+        with writing(folder / ROWS_FILE) as file:
             for item in chosen:
                 rows.seek(item.offset)
                 file.write(rows.readline())

@@ -36,15 +36,20 @@ def plan(recipe: Recipe, output: Path, names: Sequence[str], hardware: Hardware,
         folder, before = stage_folder(output, name), jobs[-1] if jobs else None
         earlier = _earlier_job(folder)
         if name not in names:
-            jobs += [earlier] if earlier and earlier.merged.exists() else []
+            if earlier and earlier.merged.exists():
+                _refuse_change(earlier, {"model": recipe.model, "tuning": recipe.tuning})
+                jobs.append(earlier)
             continue
-        start = digest(before.identity) if before else recipe.model
+        start = digest(before.identity) if before else None
         identity = {"start": start, "data": files[name], **recipe.learning_settings(name)}
         if earlier and (earlier.merged.exists() or earlier.last_checkpoint()):
             _refuse_change(earlier, identity)
             if earlier.merged.exists():
                 jobs.append(earlier)
                 continue
+        elif earlier and earlier.identity != identity and work == output:
+            # It never began, and its record must not outlive its rows.
+            (folder / JOB_FILE).unlink()
         rows = stage_folder(work, name) / ROWS_FILE
         # The rows name their images by full path, so they serve only while the files stay where they were.
         same_files = earlier and earlier.recipe.data_for(name) == recipe.data_for(name)
@@ -52,7 +57,6 @@ def plan(recipe: Recipe, output: Path, names: Sequence[str], hardware: Hardware,
             data = earlier.data
         else:
             rows.parent.mkdir(parents=True, exist_ok=True)
-            rows.with_name(JOB_FILE).unlink(missing_ok=True)
             method = before.data.method if before else student.trained_method
             data = prepare_data(recipe, name, student, method, rows.parent)
         shares = before if recipe.tuning == "shared" else None

@@ -103,7 +103,7 @@ class Recipe(_Settings):
 
     def learning_settings(self, name: str) -> dict[str, Any]:
         """What decides the weights that a stage ends with, apart from its data and its start."""
-        shared = self.model_dump(mode="json", include={"tuning", "lora", "code", "seed"})
+        shared = self.model_dump(mode="json", include={"model", "tuning", "lora", "code", "seed"})
         return shared | self.stages[name].model_dump(mode="json", exclude={"data"})
 
 

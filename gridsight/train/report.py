@@ -16,7 +16,7 @@ from gridsight.train.recipe import RANDOM_MODEL
 LOG_FILE = "log.jsonl"
 _RENAMED = {"rewards/accuracy/mean": "accuracy", "rewards/format/mean": "format"}
 _KEPT = (
-    *("step", "loss", "grad_norm", "learning_rate"),
+    *("step", "loss", "grad_norm"),
     *("reward", *_RENAMED, "frac_reward_zero_std", "kl", "completions/mean_length"),
 )
 

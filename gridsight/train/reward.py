@@ -8,12 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from gridsight.machine import available_cpus
 from gridsight.models import Reply
 from gridsight.solve import METHODS, Audience
-from gridsight.solve.agreement import cell_texts, same_result
 from gridsight.solve.attempt import attempt
-from gridsight.solve.examples import problem_for
+from gridsight.solve.examples import matches, problem_for
 from gridsight.solve.solver import conclude
-from gridsight.tasks import Example, same_answer
-from gridsight.tasks.structure import ORDERED_TASKS
+from gridsight.tasks import Example
 
 
 def accuracies(
@@ -28,11 +26,8 @@ def is_right(reply: Reply, example: Example, method_name: str, audience: Audienc
     method, problem = METHODS[method_name], problem_for(example, method_name, audience.sees_images)
     prompt, inputs = method.prompt(problem, audience), method.inputs(problem)
     answer = conclude(attempt(reply, method, prompt, inputs), problem, method, prompt, inputs, "")
-    values = cell_texts(answer.table) if answer.table else answer.answer
-    got, gold = ([text for text in side if text.strip()] for side in (values, example.answers or []))
-    if example.task in ORDERED_TASKS and len(gold) > 1:
-        return same_result([*(got[0].split(", ") if len(got) == 1 else got)], [*gold], in_order=True)
-    return same_answer(got, gold, str((example.model_extra or {}).get("scale") or ""))
+    got = answer.table or [*answer.answer]
+    return bool(got) and matches(got, [*(example.answers or [])], example)
 
 
 def is_well_formed(reply: Reply, method_name: str, needs_code: bool) -> bool:

@@ -20,6 +20,7 @@ def tagged(code, answer):
         ("vision", tagged("print(4 + 4)", "7"), {}, False),
         ("vision", tagged("print(1 / 0)", "7"), {}, True),
         ("vision", "7", {}, False),
+        ("vision", "", {"task": "RCE", "answers": [""]}, False),
         ("vision", tagged("print([3, 2])", ""), {"task": "TSD", "answers": ["3", "2"]}, True),
         ("vision", tagged("print([2, 3])", ""), {"task": "TSD", "answers": ["3", "2"]}, False),
         ("vision", tagged("print([2, 3])", ""), {"answers": ["3", "2"]}, True),

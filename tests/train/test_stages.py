@@ -102,6 +102,11 @@ def test_a_changed_recipe_never_overwrites_or_mixes_with_a_run(tiny_run, overrid
     assert load_recipe(tiny_run / "recipe.yaml") == load_recipe("tiny")
 
 
+def test_a_stage_alone_never_builds_on_another_models_run(tiny_run, base):
+    with pytest.raises(InputError, match="The model of recognition changed"):
+        train(load_recipe("tiny", [f"model={base}"]), tiny_run, ["grpo"])
+
+
 def test_a_folder_in_use_or_with_other_files_is_refused(tiny_run, tmp_path):
     (tmp_path / "recipe.yaml").write_text("mine")
 

@@ -20,7 +20,7 @@ from gridsight.train.checks import check_moved, check_steps, check_trainable
 from gridsight.train.results import merge
 
 STAGE = "1-recognition"
-GRPO = {"batch": 8, "epochs": 2, "learning_rate": 1e-4, "temperature": 0.7, "reply_length": 96}
+GRPO = {"batch": 8, "epochs": 2, "learning_rate": 1e-4, "temperature": 0.8, "reply_length": 96}
 
 
 @pytest.fixture(scope="module")
