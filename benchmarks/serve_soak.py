@@ -96,9 +96,8 @@ def soak(server: Serving, clients: int, seconds: float) -> bool:
             samples.append(sum(p.memory_info().rss for p in (gateway, *gateway.children())) / 1e6)
     fifths = [statistics.median(samples[start : start + 10]) for start in range(0, 50, 10)]
     waits = statistics.quantiles([1000 * wait for _, wait, _ in load.records], n=100, method="inclusive")
-    print(
-        f"{clients} clients for {seconds:g} s: {dict(load.outcomes())}, {len(load.records) / seconds:.0f} a second"
-    )
+    rate = len(load.records) / seconds
+    print(f"{clients} clients for {seconds:g} s: {dict(load.outcomes())}, {rate:.0f} a second")
     print(f"Reply time: median {waits[49]:.0f} ms, 99th percentile {waits[98]:.0f} ms")
     print(f"MB in each fifth of the run, sandbox server included: {', '.join(f'{mb:.0f}' for mb in fifths)}")
     # The first fifth loads libraries and fills the store of read files.
@@ -111,9 +110,7 @@ def survives(server: Serving, victim: str, kill: Callable[[], None]) -> bool:
         kill()
         killed = time.monotonic()
         wait_until(lambda: load.outcomes(killed).total() > 32)
-    print(
-        f"Killing {victim}: {dict(load.outcomes())}; of those begun afterwards, {dict(load.outcomes(killed))}"
-    )
+    print(f"Killing {victim}: {dict(load.outcomes())}; begun afterwards: {dict(load.outcomes(killed))}")
     return load.outcomes(killed).keys() == {"right"} and not load.outcomes().keys() & {"lost", "wrong"}
 
 

@@ -45,7 +45,7 @@ class _Http(ThreadingHTTPServer):
 class ModelServer:
     """Gives its replies in order, and repeats the last.
 
-    A reply is a string, a `Text`, a `Raw`, an `Endless`, or a function from the request's body to one of those.
+    A reply is a string, a `Text`, a `Raw`, an `Endless`, or a function from the request's body to one.
     `requests` and `headers` record each chat request. With `models=None` there is no list of models.
     """
 

@@ -6,8 +6,10 @@ import hashlib
 import json
 import re
 import threading
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gridsight.errors import InputError, SetupError
 from gridsight.serve import uploads
@@ -19,8 +21,13 @@ from gridsight.solve import METHODS, Answer, Problem, Solution, analysis, rerun
 from gridsight.table import Document, Table, formats
 from gridsight.tasks import Example
 
-_FILE = "examples.jsonl"
+_LISTING = "examples.jsonl"
 _writing = threading.Lock()
+
+
+class _File(NamedTuple):
+    path: str
+    content: bytes
 
 
 def save(form: Verdict, gateway: Gateway) -> str:
@@ -30,43 +37,44 @@ def save(form: Verdict, gateway: Gateway) -> str:
     method = form.method if form.method in METHODS else "grounded"
     answer = rerun(problem, form.code, method) if form.code else None
     tables = _relevant(problem, answer)
-    stem = re.sub(r"[^\w -]", "_", next(iter(tables), ""))[:50].strip() or "table"
-    files = {
-        name: formats.write(table, "json").encode()
-        for name, table in zip((f"{stem}.json", "other/table.json"), tables.values(), strict=False)
-    }
-    fields: dict[str, object] = dict(zip(("table", "other_table"), files, strict=False))
-    if image := _image(sources, problem, tables):
-        fields["image"] = name = f"image{image.suffix or '.png'}"
-        files[name] = image.content
-    if not files or (form.approved and method == "vision" and not image):
-        raise InputError(
-            "An example holds one image, so this cannot be saved. Ask about one image at a time."
-        )
+    files = _files(tables, _image(sources, problem, tables))
+    if not files or (form.approved and method == "vision" and "image" not in files):
+        raise InputError("An example holds one image, so this cannot be saved. Ask about one at a time.")
 
-    facts = [form.question, form.history, form.code, form.answer, [file.digest for file in sources.files]]
-    id = hashlib.sha256(json.dumps([*facts, form.edits]).encode()).hexdigest()[:16]
-    fields = {name: f"{id}/{path}" for name, path in fields.items()}
-    fields |= {
-        "id": id,
-        "question": form.question,
-        "context": f"{problem.text}\n{problem.recap}".strip() or None,
-    }
+    digests = [file.digest for file in sources.files]
+    facts = json.dumps([form.question, form.history, form.code, form.answer, form.edits, digests])
+    id = hashlib.sha256(facts.encode()).hexdigest()[:16]
+    fields: dict[str, object] = {field: f"{id}/{file.path}" for field, file in files.items()}
+    fields |= {"id": id, "question": form.question}
+    fields["context"] = f"{problem.text}\n{problem.recap}".strip() or None
     if form.approved:
-        stored = Problem(
-            form.question, [Document((table,), name=f"{stem}.json") for table in tables.values()]
-        )
+        stored = Problem(form.question, _read_back(files))
         renamed = dict(zip(tables, stored.tables, strict=True))
         fields |= _approval(form, method, answer, stored, renamed)
     else:
         fields["rejected"] = form.model_dump(include={"answer", "code", "reply", "model", "method"})
     try:
-        _write(gateway.settings.feedback, Example.model_validate(fields), files)
+        _write(gateway.settings.feedback, Example.model_validate(fields), files.values())
     except OSError as error:
-        raise SetupError(
-            f"Feedback cannot be saved: {error.strerror}. Give --feedback another folder."
-        ) from error
+        raise SetupError(f"Feedback cannot be saved: {error.strerror}. Change --feedback.") from error
     return id
+
+
+def _files(tables: dict[str, Table], image: Upload | None) -> dict[str, _File]:
+    """By the field of the example that names each."""
+    stem = re.sub(r"[^\w -]", "_", next(iter(tables), ""))[:50].strip() or "table"
+    paths = {"table": f"{stem}.json", "other_table": "other/table.json"}
+    files = {
+        field: _File(paths[field], formats.write(table, "json").encode())
+        for field, table in zip(paths, tables.values(), strict=False)
+    }
+    return files | ({"image": _File(f"image{image.suffix or '.png'}", image.content)} if image else {})
+
+
+def _read_back(files: dict[str, _File]) -> list[Document]:
+    """The tables as a reader of the example will get them, both under the first one's name."""
+    texts = [file.content.decode() for field, file in files.items() if field != "image"]
+    return [replace(formats.parse_document(text, "json"), name=files["table"].path) for text in texts]
 
 
 def _relevant(problem: Problem, answer: Answer | None) -> dict[str, Table]:
@@ -119,13 +127,15 @@ def _with_names(code: str, renamed: dict[str, str], stored: Problem, method: str
     for candidate in dict.fromkeys((code, changed)):
         if rerun(stored, candidate, method).answer == answer:
             return candidate
-    raise InputError("The program does not give this answer from two tables, the most that an example holds.")
+    raise InputError(
+        "The program does not give this answer from the tables that an example can hold, at most two."
+    )
 
 
-def _write(folder: Path, example: Example, files: dict[str, bytes]) -> None:
-    own, listing = folder / example.id, folder / _FILE
+def _write(folder: Path, example: Example, files: Iterable[_File]) -> None:
+    own, listing = folder / example.id, folder / _LISTING
     # The paths are relative to the listing already.
-    line = example.to_line(_FILE).encode()
+    line = example.to_line(_LISTING).encode()
     with _writing:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if own.exists() and listing.exists():
@@ -133,7 +143,7 @@ def _write(folder: Path, example: Example, files: dict[str, bytes]) -> None:
             with listing.open("rb") as old, listing.with_suffix(".new").open("wb") as new:
                 new.writelines(other for other in old if mark not in other[:100])
             Path(new.name).replace(listing)
-        for name, content in files.items():
+        for name, content in files:
             (own / name).parent.mkdir(parents=True, exist_ok=True)
             (own / name).write_bytes(content)
         with listing.open("ab") as file:

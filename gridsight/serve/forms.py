@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field, Json
 
 from gridsight.serve.edits import Edit
 from gridsight.serve.gateway import Sources
+from gridsight.serve.settings import Method
 from gridsight.serve.uploads import Narrowing, Upload
 from gridsight.solve import Problem, Turn
-
-Method = Literal["auto", "grounded", "vision", "document", "spreadsheet"]
 
 
 class _Lists(BaseModel):
@@ -24,9 +23,15 @@ class Files(BaseModel):
     file: list[UploadFile] = Field(
         min_length=1, description="An image, workbook, PDF, Word or text file. May be repeated."
     )
-    sheet: str | None = Field(None, description="Read only this sheet of a workbook, by name or number.")
-    pages: str | None = Field(None, description="Read only these pages of a PDF, such as 1-3,7.")
-    table: str | None = Field(None, description="Use only this table of each file, by title or number.")
+    sheet: str | None = Field(
+        None, max_length=500, description="Read only this sheet of a workbook, by name or number."
+    )
+    pages: str | None = Field(
+        None, max_length=500, description="Read only these pages of a PDF, such as 1-3,7."
+    )
+    table: str | None = Field(
+        None, max_length=500, description="Use only this table of each file, by title or number."
+    )
     edits: str = Field(
         "[]",
         description="A JSON list of changes, made in order: {table, row, column, text} corrects a cell, "

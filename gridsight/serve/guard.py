@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import hmac
 import ipaddress
 import socket
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -64,7 +66,9 @@ class Guard:
         app = self._refusal(Headers(scope=scope), is_api or scope["path"] == "/metrics", is_work) or self._app
         self._in_flight += is_work
         try:
-            await app(scope, receive, send_marked)
+            # Only a server that is stopping cancels a request, and that deserves no traceback.
+            with suppress(asyncio.CancelledError):
+                await app(scope, receive, send_marked)
         finally:
             self._in_flight -= is_work
             if is_api:

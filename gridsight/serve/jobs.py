@@ -105,10 +105,13 @@ class _Running(Generic[Result]):
                 return work(job)
 
         async def watch() -> None:
-            while (await request.receive())["type"] != "http.disconnect":
-                pass
-            metrics.CANCELLED.inc()
-            future.cancel()
+            try:
+                while (await request.receive())["type"] != "http.disconnect":
+                    pass
+                metrics.CANCELLED.inc()
+            finally:
+                # Also when the server stops, which must not wait for a long reply.
+                future.cancel()
 
         def end(_: object) -> None:
             job.abandoned.set()

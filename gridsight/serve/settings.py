@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
+
+Method = Literal["auto", "grounded", "vision", "document", "spreadsheet"]
 
 KEY_VARIABLE = "GRIDSIGHT_SERVER_KEY"
 

@@ -55,7 +55,7 @@ class Upload:
             yield path
 
     def named(self, message: str) -> str:
-        return re.sub(rf"(?:/\S*/)?{_STAND_IN}{re.escape(self.suffix)}", lambda _: self.name, message)
+        return message.replace(_STAND_IN + self.suffix, self.name)
 
 
 @dataclass(frozen=True)
@@ -130,9 +130,11 @@ def _once(upload: Upload, work: Callable[..., Found], *arguments: object) -> Fou
 def _weight(found: object) -> int:
     if isinstance(found, Image.Image):
         return _LEAST_BYTES + 6 * found.width * found.height
-    tables = found.tables if isinstance(found, Document) else ()
+    if not isinstance(found, Document):
+        return _LEAST_BYTES
+    cells = sum(column.nbytes for table in found.tables for column in table.columns)
     # Parsed values and indexes are kept beside the text, and take about as much again.
-    return _LEAST_BYTES + 2 * sum(column.nbytes for table in tables for column in table.columns)
+    return _LEAST_BYTES + len(found.text) + 2 * cells
 
 
 @cached(
@@ -146,4 +148,4 @@ def _kept(upload: Upload, work: Callable[..., object], arguments: tuple[object, 
         try:
             return work(path, *arguments)
         except InputError as error:
-            return partial(type(error), str(error))
+            return partial(type(error), str(error).replace(f"{path.parent}/", ""))

@@ -10,15 +10,16 @@ import { makeEdit } from "./state.js";
 const SHOWN_ROWS = 200;
 const SHOWN_VALUES = 200;
 const SHOWN_CELLS = 3;
+// The server lists no more cells than this.
+const MOST_EVIDENCE = 2000;
 
 export function answerParts(turn) {
   const { answer } = turn;
   return [
     h("div.headline", {}, headline(answer), badge(turn)),
-    answer.computed && h("p.computed", {}, answer.computed),
+    answer.computed && !answer.result && !answer.chart && h("p.computed", {}, answer.computed),
     answer.result && resultTable(turn),
     answer.chart && chart(turn),
-    answer.summary && h("p.summary", {}, answer.summary),
     doubts(turn),
     answer.code && program(answer.code, (code) => turn.run(code)),
     cells(turn),
@@ -29,15 +30,17 @@ export function answerParts(turn) {
 
 /** A long number that the program worked out gets its thousands marked. A cell's text stays as it is. */
 function readable(value, evidence) {
-  const isComputed = /^-?[1-9]\d{4,}(\.\d+)?$/.test(value) && evidence.length > 1 && !evidence.some(({ text }) => text === value);
-  return isComputed ? value.replace(/\d+/, (digits) => BigInt(digits).toLocaleString("en")) : value;
+  const isComputed = evidence.length > 1 && !evidence.some(({ text }) => text === value);
+  return isComputed && /^-?[1-9]\d{4,}(\.\d+)?$/.test(value)
+    ? value.replace(/\d+/, (digits) => BigInt(digits).toLocaleString("en"))
+    : value;
 }
 
-function headline({ answer: values, result, chart, evidence }) {
+function headline({ answer: values, result, chart, computed, evidence }) {
+  if (result || chart) return h("p.value.long", {}, computed || values[0]);
   if (!values.length) return h("p.value.none", {}, "Cannot tell");
   if (values.length === 1) {
-    const isLong = result || chart || values[0].length > 40;
-    return h(isLong ? "p.value.long" : "p.value", { dir: "auto" }, readable(values[0], evidence));
+    return h(values[0].length > 40 ? "p.value.long" : "p.value", { dir: "auto" }, readable(values[0], evidence));
   }
   const more = values.length > SHOWN_VALUES && h("li", {}, `and ${values.length - SHOWN_VALUES} more`);
   return h("ul.value.long", {}, values.slice(0, SHOWN_VALUES).map((value) => h("li", { dir: "auto" }, value)), more);
@@ -67,6 +70,11 @@ function doubts(turn) {
   );
 }
 
+function enlarge(element) {
+  fill(byId("enlarged"), element, button("Close", "close", () => byId("enlarged").close()));
+  byId("enlarged").showModal();
+}
+
 function resultTable(turn) {
   const { result, edited } = turn.answer;
   const name = edited ? `${edited} changed` : "result";
@@ -77,12 +85,16 @@ function resultTable(turn) {
     .filter((column) => rows.slice(result.header_rows).every((row) => isNumber(row[column - 1])));
   const keep = () => (edited ? makeEdit({ table: edited, content: result }) : addFiles([file()]));
   const canKeep = !edited || turn.sources.some((source) => turn.sees(source, edited));
+  const grid = () => new Grid({ ...result, rows, numeric_columns }).element;
+  const size = `${count(result.rows.length - result.header_rows, "row")} × ${count(rows[0]?.length ?? 0, "column")}`;
+  const cut = rows.length < result.rows.length && "The first are shown, and a download has all.";
   return h("div.outcome", {},
-    new Grid({ ...result, rows, numeric_columns }).element,
-    rows.length < result.rows.length && h("p.small", {}, `The first ${SHOWN_ROWS} rows. A download has all.`),
+    grid(),
+    h("p.summary", {}, [`${size}.`, cut, turn.answer.summary].filter(Boolean).join(" ")),
     h("div.actions", {},
       canKeep && button(edited ? "Apply to the table" : "Add to the tables", edited ? "check" : "plus", keep, "plain"),
       downloadButtons(name, () => ({ file: file() })),
+      iconButton("Enlarge", "enlarge", () => enlarge(grid())),
     ),
   );
 }
@@ -90,14 +102,11 @@ function resultTable(turn) {
 function chart(turn) {
   const { answer, question } = turn;
   const picture = (onload) => h("img", { src: answer.chart, alt: `Chart: ${question}`, onload });
-  const enlarge = () => {
-    fill(byId("enlarged"), picture());
-    byId("enlarged").showModal();
-  };
   const bytes = () => Uint8Array.from(atob(answer.chart.split(",")[1]), (letter) => letter.charCodeAt(0));
   const save = button("PNG", "download", () => saveAs("chart.png", new Blob([bytes()], { type: "image/png" })));
+  const onload = () => turn.wasRecomputed || turn.keepInView();
   return h("div.outcome", {},
-    h("button.chart", { title: "Enlarge", onclick: enlarge }, picture(() => turn.wasRecomputed || turn.keepInView())),
+    h("button.chart", { title: "Enlarge", onclick: () => enlarge(picture()) }, picture(onload)),
     h("div.actions", {}, save),
   );
 }
@@ -112,8 +121,9 @@ function cells(turn) {
     const title = `${cell.table}, row ${cell.row}, column ${cell.column}`;
     return h("button.chip", { title, onclick: () => (light(turn), goToCell(cell)) }, cell.text || "(empty)");
   };
-  const label = h("span.small", {}, `From ${count(evidence.length, evidence[0].row ? "cell" : "value")}`);
-  return h("div.cells", {}, label, first.map(chip), distinct.length > first.length && h("span.small", {}, "…"));
+  const size = count(evidence.length, evidence[0].row ? "cell" : "value");
+  const label = h("span.small", {}, `From ${size}${evidence.length >= MOST_EVIDENCE ? " or more" : ""}`);
+  return h("div.cells", {}, label, first.map(chip));
 }
 
 function footer(turn) {

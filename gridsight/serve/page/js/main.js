@@ -60,7 +60,6 @@ question.addEventListener("keydown", (event) => {
   ask(question.value);
 });
 
-byId("enlarged").addEventListener("click", () => byId("enlarged").close());
 byId("clear").addEventListener("click", () => state.sources.forEach((source) => source.remove()));
 
 listen("sources", () => {

@@ -2,7 +2,15 @@
 
 import { button, fill, h } from "./dom.js";
 
-const TOKEN = /(?<comment>#.*)|(?<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?<keyword>\b(?:and|as|def|elif|else|for|from|if|import|in|is|lambda|not|or|return|while|with|False|None|True)\b)|(?<literal>\b\d[\d_.]*)|(?<call>\b\w+(?=\())|\w+|[^]/g;
+const KINDS = {
+  comment: /#.*/,
+  string: /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/,
+  keyword: /(?:and|as|def|elif|else|for|from|if|import|in|is|lambda|not|or|return|while|with|False|None|True)\b/,
+  literal: /\d[\d_.]*/,
+  call: /\w+(?=\()/,
+};
+const named = Object.entries(KINDS).map(([kind, { source }]) => `(?<${kind}>${source})`);
+const TOKEN = new RegExp(`${named.join("|")}|\\w+|[^]`, "g");
 
 function coloured(code) {
   const element = h("code");

@@ -85,7 +85,7 @@ export class Turn {
 
   async rate(approved) {
     const { answer, code, method, basis } = this.answer;
-    const { reply, model = "no model" } = this.#written ?? {};
+    const { reply, model } = code === this.#written?.code ? this.#written : { model: "no model" };
     // Beside an answer in the model's own words, the program is one that failed.
     const verdict = { approved, answer, code: approved && basis !== "code" ? "" : code, method, reply, model };
     try {
