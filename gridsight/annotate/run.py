@@ -72,7 +72,7 @@ def annotate(
 
         def cost() -> str:
             read, written = (sum(counts) for counts in zip(*(t.used for t in {writer, rater}), strict=True))
-            return f"{read:,} tokens read and {written:,} written"
+            return f"{written:,} tokens written" + f" and {read:,} read" * bool(read)
 
         state = [version("gridsight"), found.fingerprint, settings, offline, output.resolve()]
         is_local = found.needs_teacher and not offline and not writer.traits.is_remote

@@ -5,22 +5,19 @@ It never sees the answer. The reasoning is its program put into words, so the tw
 
 from __future__ import annotations
 
-import ast
 import json
+import re
 
 from gridsight.annotate.case import Case
-from gridsight.annotate.checks.cells import words
+from gridsight.annotate.checks.cells import amounts, words
 from gridsight.annotate.checks.running import parse_program, require_match, run
+from gridsight.annotate.rewriting import as_verdict, self_contained
 from gridsight.annotate.traces import checked, labelled
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.models import Message, Model, Reply
 from gridsight.solve import METHODS, Solution, agreement, analysis, rerun, solve
 from gridsight.solve.examples import answer_texts
 from gridsight.table import Table, formats
-from gridsight.table.helpers import Helpers
-from gridsight.table.helpers.lookups import Lookups
-from gridsight.table.values import column_names
-from gridsight.tasks.verdicts import verdict
 
 _READING = (
     Message("system", "Answer the question from the table. Reply with the answer alone."),
@@ -36,19 +33,20 @@ def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
     chosen = _chosen_program(case)
     code = chosen["code"]
     try:
+        if not code:
+            raise RejectedError(Cause.TEACHER_UNSURE, chosen["doubt"])
         parse_program(code)
         result, outcome = run(code, METHODS["grounded"].inputs(case.problem))
         if truth:
             require_match(result, truth.result, case.example)
-        # A guess among few answers is often right by luck, and its program then teaches something false.
-        if chosen["doubt"]:
-            raise RejectedError(Cause.TEACHER_UNSURE, chosen["doubt"])
+        if doubt := chosen["doubt"] or _sign_of_luck(case, code, result):
+            raise RejectedError(Cause.TEACHER_UNSURE, doubt)
         answer = ("The printed table",) if isinstance(result, Table) else answer_texts(result, case.example)
         truth = truth or _confirmed(case, list(answer))
-        reason = _in_words(case, code, chosen["computed"])
+        reason = _in_words(case, code)
         if method == "vision":
-            code = _self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
-        solution = Solution(reason, _as_verdict(code, result, case), tuple(answer))
+            code = self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
+        solution = Solution(reason, as_verdict(code, result, case), tuple(answer))
         solution = checked(case, solution, method, truth)
         return labelled(case, solution, truth, "the reasoning is worded from the program")
     except RejectedError as rejection:
@@ -60,18 +58,30 @@ def _chosen_program(case: Case) -> dict[str, str]:
     def choose(model: Model) -> Reply:
         answer = solve(case.problem, model, "grounded")
         doubt = "" if answer.confident else answer.reason
-        chosen = {"code": answer.code, "computed": answer.computed, "doubt": doubt}
+        chosen = {"code": answer.code, "doubt": doubt}
         return Reply(json.dumps(chosen), reply_tokens=tokens(answer.reply))
 
     tables = [formats.write(table, "html") for table in case.tables]
     return json.loads(case.teacher.once([tables, case.problem.context, case.problem.request], choose).text)
 
 
-def _in_words(case: Case, code: str, computed: str) -> str:
+def _sign_of_luck(case: Case, code: str, result: object) -> str:
+    """A wrong program can give the right answer, and would then teach something false."""
+    if repr(result) in ("[0]", "[1]") and analysis.given_functions(code) & {"count", "count_distinct"}:
+        return "Most wrong filters count 0 or 1 too."
+    known = [*analysis.literals(code), case.problem.context, *(table.title for table in case.tables)]
+    used = set().union(*map(amounts, known))
+    numerals = re.findall(r"\d+(?:[.,]\d+)*(?: (?:thousand|[mb]illion))?", case.problem.question)
+    unused = (numeral for numeral in numerals if not amounts(numeral) & used)
+    return next((f"The program makes no use of {numeral}." for numeral in unused), "")
+
+
+def _in_words(case: Case, code: str) -> str:
     answer = rerun(case.problem, code)
-    computed, cells = (answer.computed or computed).rstrip("."), answer.list_cells()
-    steps = [computed and f"Needed: {computed}.", cells and f"The cells to read: {cells}."]
-    return " ".join(filter(None, steps)) or "Count over the whole table."
+    if not answer.computed:
+        raise RejectedError(Cause.BAD_FORMAT, "The program cannot be put into words.")
+    cells = f" The cells to read are {answer.list_cells()}." * bool(answer.evidence)
+    return f"The question comes down to {answer.computed}.{cells}"
 
 
 def _confirmed(case: Case, answer: list[str]) -> Truth:
@@ -94,36 +104,3 @@ def _confirmed(case: Case, answer: list[str]) -> Truth:
             Cause.NO_MATCHING_TEXT, f"The program gives {'; '.join(answer)}, and the text {said}"
         )
     return Truth([*answer], "consensus", "cross-way: one program and one written answer")
-
-
-def _as_verdict(code: str, result: object, case: Case) -> str:
-    """A test of a statement prints the verdict in the words of the choices."""
-    choices = {verdict(choice): json.dumps(choice) for choice in case.example.choices or ()}
-    if not (isinstance(result, list) and isinstance(result[0], bool) and {"yes", "no"} <= choices.keys()):
-        return code
-    *earlier, test = code.splitlines()
-    return "\n".join([*earlier, f"holds = {test}", f"print({choices['yes']} if holds else {choices['no']})"])
-
-
-def _self_contained(code: str, table: Table, read: set[int]) -> str:
-    """The same calls, on a copy of the columns that they need."""
-    tree, names = parse_program(code), analysis.given_functions(code)
-    for node in ast.walk(tree):
-        match node:
-            case ast.Call(ast.Name(name) as function) if hasattr(Helpers, name):
-                node.func = ast.Attribute(ast.Name("sheet"), function.id)
-            case ast.Call(ast.Name(name), arguments) if hasattr(Lookups, name):
-                arguments.append(ast.Name("html" if name == "merged_cells" else "rows"))
-    if "merged_cells" in names:
-        html = formats.write(table, "html").strip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
-        return f'html = """{html}"""\n{ast.unparse(tree)}'
-    rows, lines = table.rows(), []
-    if any(hasattr(Helpers, name) for name in names):
-        # The first column names the rows, and tells a total from a record.
-        typed, header = analysis.literals(code), column_names(table)
-        kept = [i for i, name in enumerate(header) if not i or i + 1 in read or name in typed]
-        rows = [[row[i] for i in kept] for row in rows]
-        lines = ["from gridsight.table import Table", "from gridsight.table.helpers import Helpers"]
-    copied = ["rows = [", *(f"    {json.dumps(row, ensure_ascii=False)}," for row in rows), "]"]
-    opened = [f"sheet = Helpers(Table.from_rows(rows, header_rows={table.header_rows}))"] * bool(lines)
-    return "\n".join([*lines, *copied, *opened, ast.unparse(tree)])

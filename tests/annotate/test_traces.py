@@ -147,7 +147,7 @@ def small_teacher(monkeypatch):
             )
 
     def script(code, says=(), confident=True):
-        answer = Answer([], "code", confident, "Unsure.", code, [], "grounded", "small", computed="the words")
+        answer = Answer([], "code", confident, "Unsure.", code, [], "grounded", "small")
         Small.says = says
         monkeypatch.setattr(teacher, "open_model", lambda *_, **__: Small())
         monkeypatch.setattr("gridsight.annotate.small.solve", lambda *_: answer)
@@ -184,6 +184,21 @@ def test_a_small_teachers_guess_is_rejected_even_when_right(annotate, small_teac
     small_teacher('row_with_lowest("Built")["Ferry"]', confident=False)
 
     assert annotate([OLDEST], None).causes == ["teacher_unsure"]
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "answer"),
+    [
+        ("How many refits has Alba had?", 'count(rows_where("Ferry", "==", "Alba"))', "1"),
+        ("Which is the first with under 500 seats?", 'row_with_lowest("Seats")["Ferry"]', "Dora"),
+    ],
+)
+def test_a_small_teachers_lucky_program_is_rejected(annotate, small_teacher, question, code, answer):
+    small_teacher(code)
+
+    run = annotate([{"question": question, "answers": [answer]}], None)
+
+    assert run.causes == ["teacher_unsure"]
 
 
 @pytest.mark.parametrize(("reads", "checks"), [("950", ["consensus"]), ("820", [])])

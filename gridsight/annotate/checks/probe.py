@@ -73,6 +73,10 @@ def _other_values(code: str, places: Sequence[int], result: str) -> Iterator[_Tr
     nodes = list(ast.walk(ast.parse(code)))
     constants = {place: node.value for place in places if isinstance(node := nodes[place], ast.Constant)}
     yield edited(list(constants), setting(_renumbered))
+    printed = [
+        place for place, value in constants.items() if isinstance(value, str) and repr(value) in result
+    ]
+    yield edited(printed, setting(lambda text: f"{text}q"))
     for place in [place for place in places if place not in constants][:3]:
         for part in (slice(1, None), slice(-1), slice(None, None, -1)):
             yield edited([place], partial(_keep, part))
