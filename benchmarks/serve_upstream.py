@@ -26,7 +26,8 @@ def about_image(png: bytes, ticket: int) -> dict:
 
 
 def reply(request: dict) -> str:
-    content = request["messages"][-1]["content"]
+    # The first, since a request to repair a program that was killed comes after it.
+    content = next(message["content"] for message in request["messages"] if message["role"] == "user")
     text = content if isinstance(content, str) else content[-1]["text"]
     ticket = int(re.findall(r"ticket (\d+)", text)[-1])
     if "Question:" in text:

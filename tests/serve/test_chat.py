@@ -249,7 +249,7 @@ def test_json_is_taken_from_its_fence_and_prose_is_never_passed_off_as_json(serv
     assert (
         "".join(chunk.choices[0].delta.content or "" for chunk in server.chat("Hi", **options)) == '{"a": 1}'
     )
-    with pytest.raises(openai.InternalServerError, match="wrote no JSON"):
+    with pytest.raises(openai.BadRequestError, match="wrote no JSON"):
         server.chat("Hi", **options)
 
 

@@ -162,6 +162,19 @@ def test_a_program_over_two_of_three_files_still_runs_on_its_example(server):
     assert (rerun(problem_for(example, "grounded"), code).answer, example.image) == (["1202"], None)
 
 
+def test_a_decimal_comma_holds_in_a_saved_example_and_in_a_downloaded_result(server):
+    german = ("de.csv", b"Item;Cost\nRent;1.200\nFood;2.500\n")
+
+    example = saved(
+        server, server.post("feedback", german, approved=True, question="Sum?", code=SUM, answer="3700")
+    )
+    result = server.post("run", german, question="Sort by cost", code="sort_rows('Cost')").json()["result"]
+    book = server.post("read", ("result.json", json.dumps(result)), to="xlsx").content
+
+    assert example.load_table().to_frame()["Cost"].sum() == 3700
+    assert openpyxl.load_workbook(io.BytesIO(book)).active["B2"].value == 1200
+
+
 def test_a_rejection_teaches_nothing_and_takes_the_place_of_an_approval(server):
     verdict = {"question": "Cost of rent?", "code": SUM, "answer": "1200"}
     server.post("feedback", COSTS, approved=True, **verdict)

@@ -6,9 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from gridsight.errors import ModelError
 from gridsight.models import Message, Model, Reply
-from gridsight.models.chat import ANY_OBJECT
+from gridsight.models.chat import ANY_OBJECT, PromptError
 from gridsight.models.data_urls import as_data_url
 from gridsight.serve.chat.conversation import CHANGED
 from gridsight.solve import Answer
@@ -53,7 +52,7 @@ def json_of(reply: Reply, model: Model) -> str:
         if reply.finished:
             json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ModelError(
+        raise PromptError(
             f"{model.name} wrote no JSON. Use a server that supports response_format."
         ) from error
     return text
