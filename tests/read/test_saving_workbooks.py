@@ -297,3 +297,28 @@ def test_macros_are_kept_or_the_name_is_refused(tmp_path):
     assert Saved(source, lambda df: df[1:], name="out.xlsm").part("xl/vbaProject.bin") == "macros"
     with pytest.raises(InputError, match=r"End the name in \.xlsm"):
         Saved(source, lambda df: df[1:])
+
+
+def test_one_circular_formula_leaves_the_other_results_in_the_copy(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["Item", "Qty", "Twice"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"]]):
+            sheet.write_row(number, 0, row)
+        book.add_worksheet("Loop").write("A1", "=A1+1")
+
+    saved = Saved(tmp_path / "book.xlsx", lambda df: df.assign(Qty=[1, 5]))
+
+    assert saved.results.worksheets[0]["C3"].value == 10
+    assert (saved.book["Loop"]["A1"].value, saved.results["Loop"]["A1"].value) == ("=A1+1", None)
+    assert "Loop!A1" in saved.notes
+
+
+def test_a_new_true_or_false_is_no_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["Item", "Qty", "Paid"], ["a", 1, False], ["b", 2, False]]):
+            sheet.write_row(number, 0, row)
+
+    saved = Saved(tmp_path / "book.xlsx", lambda df: df.assign(Paid=["TRUE", "FALSE"]))
+
+    assert saved.sheet["C2"].value is True

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import re
+import struct
 from pathlib import Path
 
 import xlrd
@@ -12,6 +14,11 @@ from gridsight.read.workbook.number_formats import number_format
 from gridsight.read.workbook.sheet import Sheet, clean
 from gridsight.read.workbook.xlsx import BUILT_IN_FORMATS
 from gridsight.table import Span
+
+#: The row and column of a FORMULA record whose result is empty.
+_NO_RESULT = re.compile(rb"\x06\x00..(....)..\x03\x00\x00\x00\x00\x00\xff\xff", re.DOTALL)
+#: Spreadsheets store `=""` in that way too. This WRITEACCESS record marks a library that computes nothing.
+_BY_XLWT = b"\x5c\x00\x70\x00None "
 
 
 class XlsBook:
@@ -26,6 +33,9 @@ class XlsBook:
             if "encrypted" in str(error) or "EncryptedPackage".encode("utf-16-le") in content:
                 raise locked(path) from error
             raise
+        marks = _NO_RESULT.findall(content) if _BY_XLWT in content else []
+        places = (struct.unpack("<HH", mark) for mark in marks)
+        self._never_computed = {(row + 1, column + 1) for row, column in places}
         self.hidden = {sheet.name: bool(sheet.visibility) for sheet in self._book.sheets()}
 
     def sheet(self, name: str) -> Sheet:
@@ -42,6 +52,9 @@ class XlsBook:
                     shown = exact = xlrd.error_text_from_code[cell.value]
                 else:
                     shown = exact = clean(cell.value)
+                if not shown and cell.ctype == xlrd.XL_CELL_TEXT and (row, column) in self._never_computed:
+                    shown = exact = "=…"
+                    sheet.uncomputed[row, column] = "the file stores no result"
                 if shown:
                     sheet.put(row, column, shown, exact, bold[cell.xf_index])
         for top, bottom, left, right in source.merged_cells:

@@ -8,15 +8,18 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from lxml import etree
 from xlrd.formatting import std_format_strings
 
-from gridsight.read.workbook.formulas import Calculation, calculate, hidden_failure
 from gridsight.read.workbook.package import Package, Tab, is_on
 from gridsight.read.workbook.sheet import Sheet, span_of
 from gridsight.read.workbook.xlsx_cells import Scan, unescaped
+
+if TYPE_CHECKING:
+    from gridsight.read.workbook.formulas import Calculation
 
 # These follow the computer that opens the file, so the file does not say whether days or months come first.
 _LOCAL_DATES = dict.fromkeys([14, *range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd")
@@ -74,6 +77,8 @@ class XlsxBook:
 
     @cached_property
     def _calculation(self) -> tuple[Calculation, XlsxBook | None]:
+        from gridsight.read.workbook.formulas import calculate
+
         calculation = calculate(self.content)
         return calculation, XlsxBook(calculation.content) if calculation.content else None
 
@@ -82,12 +87,12 @@ class XlsxBook:
         calculation, book = self._calculation
         sheet = Scan(book, tab).sheet if book else stored.sheet
         for (row, column), formula in stored.formulas.items():
-            failure = hidden_failure(formula)
+            failure = calculation.failed.get((tab.name, row, column), "") if book else calculation.reason
             if book and sheet.rows.get(row, {}).get(column) != "#NAME?" and not failure:
                 continue
             if (row, column) in stored.pending:
                 shown = exact = "=" + (formula or "…")
-                sheet.uncomputed[row, column] = failure or calculation.reason
+                sheet.uncomputed[row, column] = failure or "a name is not defined"
             else:
                 shown = stored.sheet.rows.get(row, {}).get(column, "")
                 exact = stored.sheet.exact[column].get(row, shown)

@@ -55,7 +55,8 @@ def typed_cells(table: Table, column: int) -> Iterator[Typed]:
         for text, moment in zip(texts[depth:], dates.values[skipped:].tolist(), strict=True):
             yield _date(text, moment)
     else:
-        yield from ((text, "General") for text in texts[depth:])
+        truths = {"TRUE": True, "FALSE": False} if {*texts[depth:]} <= {"TRUE", "FALSE", ""} else {}
+        yield from ((truths.get(text, text), "General") for text in texts[depth:])
 
 
 def check_size(table: Table, rows_above: int, columns_before: int) -> None:

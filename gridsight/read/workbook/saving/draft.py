@@ -43,6 +43,9 @@ class Draft:
         self._ask_for_calculation()
         for entry in self.tree(_CONTENT_TYPES).iterfind(f"*[@PartName='/{self.package.main}']"):
             entry.set("ContentType", _MAIN_TYPES[macros])
+        return self.zipped()
+
+    def zipped(self) -> bytes:
         for part, tree in self._trees.items():
             self.replaced[part] = etree.tostring(
                 tree, xml_declaration=True, encoding="UTF-8", standalone=True

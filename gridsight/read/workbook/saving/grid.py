@@ -64,8 +64,10 @@ class Grid:
             value, wanted = number, code
         if isinstance(value, datetime):
             value = (value - day_zero(self._book.from_1904)) / timedelta(days=1)
+        if isinstance(value, bool):
+            cell.set("t", "b")
         if not isinstance(value, str):
-            append(cell, "v").text = repr(value).removesuffix(".0")
+            append(cell, "v").text = repr(float(value)).removesuffix(".0")
         elif value:
             cell.set("t", "inlineStr")
             append(append(cell, "is"), "t").text = escaped(value)

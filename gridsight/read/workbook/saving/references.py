@@ -62,6 +62,17 @@ def copied(formula: str, down: int, across: int) -> str:
     return _PIECE.sub(move, formula)
 
 
+def qualified(formula: str, table: str) -> str:
+    """A formula from inside a declared table, with its `[Qty]` and `[[#This Row],Qty]` written in full."""
+
+    def in_full(found: re.Match[str]) -> str:
+        if not found["fields"]:
+            return found[0]
+        return (found["table"] or table) + re.sub(r"(?<=\],)([^\[\]]+)\]$", r"[\1]]", found["fields"])
+
+    return _PIECE.sub(in_full, formula)
+
+
 @dataclass
 class Rewriter:
     shift: Shift

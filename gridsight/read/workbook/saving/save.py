@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from gridsight.errors import InputError
 from gridsight.read.files import kind_of
-from gridsight.read.workbook.formulas import Calculation, calculate
+from gridsight.read.workbook.formulas import Calculation, calculate, drop_result
 from gridsight.read.workbook.reader import find_tables, reading
 from gridsight.read.workbook.saving.draft import Draft
 from gridsight.read.workbook.saving.edit import Edit
@@ -44,7 +44,9 @@ def save(source: Path, before: Table, after: Table, target: Path) -> tuple[str, 
         content, calculation, followers, formulas = _written(book, edit, overruled, macros)
         result = XlsxBook(content).sheet(edit.shift.sheet)
     _replace(target, content)
-    differing = [cell for cell in formulas if cell not in overruled and not edit.agrees(cell, result)]
+    failed = calculation.failed if calculation else {}
+    computed = (cell for cell in formulas if (edit.shift.sheet, *edit.place(cell)) not in failed)
+    differing = [cell for cell in computed if cell not in overruled and not edit.agrees(cell, result)]
     replaced, recomputed = (
         [address(*edit.place(cell)) for cell in sorted(c)] for c in (overruled, differing)
     )
@@ -83,8 +85,7 @@ def _written(
         return calculation.content, calculation, followers, formulas
     for tab in tabs:
         for formula in draft.tree(tab.part).iterfind("{*}sheetData/*/*/{*}f"):
-            formula.getparent()[:] = [formula]
-            formula.getparent().attrib.pop("t", None)
+            drop_result(formula)
     return draft.content(macros), calculation, followers, formulas
 
 
@@ -107,9 +108,11 @@ def _notes(
     recomputed: list[str],
 ) -> Iterator[str]:
     is_computed = calculation is None or calculation.content
-    if calculation and (calculation.unknown_functions or not is_computed):
+    if calculation and not is_computed:
         yield f"Formulas in {target.name} get their results when it is opened, since {calculation.reason}."
+    failed = [f"{sheet}!{address(*at)}" for sheet, *at in calculation.failed] if calculation else []
     for text, names in {
+        "these formulas could not be computed, and get their results when it is opened:": failed,
         "values took the place of the formulas in": replaced,
         "formulas were kept, and give other values than the table shown, in": recomputed
         if is_computed
