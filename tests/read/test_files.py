@@ -205,3 +205,26 @@ def test_an_image_is_known_by_its_content(tmp_path, saved):
     assert is_image(tmp_path / "shot")
     assert not is_image(saved("P1 4 4,b\n1,2\n"))
     assert not is_image(tmp_path / "gone.png")
+
+
+@pytest.mark.parametrize("rows", [3, 40_000])
+@pytest.mark.parametrize(
+    ("end", "others", "text"),
+    [
+        (
+            ",,\nSource: the till,,\nPrinted by Jo on Monday,,\n",
+            [],
+            "Source: the till\nPrinted by Jo on Monday",
+        ),
+        ("\nEnd of report\n", [], "End of report"),
+        ("\x1a", [], ""),
+        (",,\n,,\nRegion,Target,Gap\nx,5,1000\ny,6,1000\n", [2000], ""),
+        ("\n\nRegion,Target,Gap\nx,5,1000\ny,6,1000\n", [2000], ""),
+    ],
+)
+def test_what_follows_a_csv_table_of_any_length_is_no_record(saved, rows, end, others, text):
+    document = load(saved("Item,Qty,Cost\n" + "Tea,1,2\n" * rows + end))
+    frames = [table.to_frame() for table in document.tables]
+
+    assert [frame.iloc[:, -1].sum() for frame in frames] == [2 * rows, *others]
+    assert (len(frames[0]), document.text) == (rows, text)

@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.workbook.defined_name import DefinedName
 
 from gridsight.errors import InputError, NoTableError
 from gridsight.read import load
 from gridsight.table import Span, Table, formats
-from gridsight.table.values import value_notes
+from gridsight.table.values import unsettled_columns, value_notes
 
 #: One workbook, as LibreOffice saves it in each of the older formats.
 DATA = Path(__file__).with_name("data")
@@ -406,3 +407,56 @@ def test_numbers_come_back_from_a_workbook_as_they_were_written(tmp_path_factory
 
     assert again == table
     assert again.to_frame()["Amount"].tolist() == [c / 100 for c in cents]
+
+
+@pytest.mark.parametrize("bad", ["=B3+1", "=SUM(A3", "=[1]Rates!A1", "=MYMACRO(1)"])
+def test_one_bad_formula_stops_only_itself_and_what_reads_it(book, bad):
+    def name(workbook):
+        workbook.defined_names["Bad"] = DefinedName("Bad", attr_text="Sheet!$B$3")
+
+    readers = ["=IFERROR(B3,0)", "=B5+1", '=COUNTIF(B2:B3,">5")', "=COUNT(Bad)", "=Bad+1"]
+    rows = [["Item", "Value"], *(["x", formula] for formula in ["=6*7", bad, "=B2+1", *readers])]
+    document = load(book(rows, change=name))
+
+    assert [row[1] for row in document.tables[0].rows()[1:]] == ["42", bad, "43", *readers]
+    assert "Sheet!B3 and 5 more" in document.notes[0]
+
+
+def test_a_declared_tables_short_references_are_computed(tmp_path):
+    columns = [
+        {"header": "Item", "total_string": "Total"},
+        {"header": "Qty", "total_function": "sum"},
+        {"header": "Twice", "formula": "=[@Qty]*2"},
+    ]
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as workbook:
+        options = {"data": [["a", 2], ["b", 3]], "total_row": True, "columns": columns}
+        workbook.add_worksheet().add_table("A1:C4", options)
+
+    rows = load(tmp_path / "book.xlsx").tables[0].rows()
+
+    assert rows[1:] == [["a", "2", "4"], ["b", "3", "6"], ["Total", "5", ""]]
+
+
+def test_an_xls_formula_that_was_never_computed_is_named_and_never_counts_as_nothing():
+    document = load(DATA / "uncomputed.xls")
+
+    assert document.tables[0].to_frame()["c"].tolist() == ["=…", "3"]
+    assert "Sheet1!C2" in document.notes[0]
+
+
+def test_a_number_merged_over_rows_leaves_its_column_unsettled(book):
+    table = load(book([["Item", "Post"], ["a", 5], ["b"], ["c", 7]], merges=["B2:B3"])).tables[0]
+
+    assert "merged number" in unsettled_columns(table)[2]
+
+
+def test_two_numbers_on_two_lines_of_a_cell_are_not_one(book):
+    table = load(book([*STAFF, ["Cy", "120\n130"]])).tables[0]
+
+    assert table.to_frame()["Age"].tolist() == ["30", "41", "120\n130"]
+
+
+def test_a_function_that_let_names_is_no_unknown_one(book):
+    formula = "=_xlfn.LET(_xlpm.f,_xlfn.LAMBDA(_xlpm.x,_xlpm.x+1),_xlpm.f(B2))"
+
+    assert load(book([*STAFF, ["Cy", formula]])).tables[0].cell(4, 2).text == "31"

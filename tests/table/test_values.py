@@ -263,3 +263,81 @@ def test_a_first_column_with_gaps_is_not_filled_down(labels):
     table = Table.from_rows([["Label", "Name", "Age"], *zip(labels, "abcd", "1248", strict=True)])
 
     assert table.to_frame()["Label"].fillna("").tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("A|B|N/ East|a|1/ East|b|2/ East Total||3/ West|c|5/ West Total||5/ Grand Total||8", [4, 6, 7]),
+        ("A|N/ Ost|1/ Ost|2/ Ost Ergebnis|3/ Süd|5/ Süd Ergebnis|5/ Gesamtergebnis|8", [4, 6, 7]),
+        ("A|N/ a|1/ b|2/ Suma|3", [4]),
+        ("A|N/ a|10/ b|20/ c|9/ Total|39/ Average|13/ Max|20/ Count|3", [5, 6, 7, 8]),
+        ("A|N/ a|10/ b|20/ Record count|2", [4]),
+        ("Name|N/ Ann|20/ Bo|5/ Max|20/ Total|45", [5]),
+        ("Name|N/ Ann|20/ Bo|5/ Max|7/ Min|3", []),
+        ("A|B|C|Price|Sum/ a|x|2|5|10/ b|y|1|9|9/ |||Subtotal|19/ |||VAT 20%|4/ |||Total|23", [4, 5, 6]),
+        ("Row Labels|N/ East|30/ a|10/ b|20/ West|5/ a|5/ Grand Total|35", [2, 5, 7]),
+        ("Row Labels|N/ 2024|9/ Q1|4/ a|1/ b|3/ Q2|5/ a|5/ Grand Total|9", [2, 3, 6, 8]),
+        ("A|N/ a|1/ b|2/ c|3/ Grand Total|3", [5]),
+    ],
+)
+def test_rows_that_a_spreadsheet_works_out_from_others_are_not_records(text, rows):
+    assert total_rows(table_of(text)) == rows
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["$5.00", "$-", "$ -", "- $"], [5, 0, 0, 0]),
+        (["$3 per lb", "$4.50/lb"], [3, 4.5]),
+        (["02.01.24", "15.01.55"], [pd.Timestamp("2024-01-02"), pd.Timestamp("1955-01-15")]),
+        (["2024-01-01T23:30:00Z"], [pd.Timestamp("2024-01-01 23:30")]),
+        (["2024-01-01 23:30:00+02:00"], [pd.Timestamp("2024-01-01 23:30")]),
+        (["1.2.10", "1.10.11"], ["1.2.10", "1.10.11"]),
+    ],
+)
+def test_exports_spellings_have_their_values(cells, values):
+    assert holding(*cells).to_frame()["Value"].tolist() == values
+
+
+def test_times_in_several_zones_stay_text_with_a_note():
+    assert "zones +02:00 and Z" in value_notes(holding("2024-01-01T10:00Z", "2024-01-01T11:00+02:00"))[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            ",Sales,,Staff,\nShop,Units,Cash,Day,Night",
+            ["Sales Units", "Sales Cash", "Staff Day", "Staff Night"],
+        ),
+        (",Net,,,\nShop,Sales,Cash,Day,Night", ["Net Sales", "Cash", "Day", "Night"]),
+        ("Shop,1980s,1990s,2000s,2010s", ["1980s", "1990s", "2000s", "2010s"]),
+    ],
+)
+def test_a_group_written_once_names_all_its_columns(text, names):
+    (table,) = formats.parse(text + "\na,1,5,3,4\nb,5,6,7,8\n", "csv")
+
+    assert column_names(table) == ["Shop", *names]
+
+
+@pytest.mark.parametrize(
+    ("cell", "values"),
+    [
+        ("120<br>130", ["7", "120\n130"]),
+        ("<s>50</s> 400", ["7", "50\n400"]),
+        ("1 400", [7, 1400]),
+        ("<input value=5>", [7, 5]),
+        ("<select><option>1<option selected>2</select>", [7, 2]),
+    ],
+)
+def test_a_web_pages_cell_has_the_value_that_shows(cell, values):
+    (table,) = formats.parse(f"<table><tr><th>A<th>N<tr><td>a<td>7<tr><td>b<td>{cell}</table>", "html")
+
+    assert table.to_frame()["N"].tolist() == values
+
+
+def test_a_semicolon_files_numbers_survive_json():
+    (table,) = formats.parse("Item;Cost\nA;1.200\n", "csv")
+
+    assert formats.parse(formats.write(table, "json"), "json")[0].to_frame()["Cost"].tolist() == [1200]

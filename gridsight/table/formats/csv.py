@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 
+import pyarrow as pa
+
 from gridsight.errors import InputError
 from gridsight.table.formats.csv_layout import Block, Line, find_blocks
 from gridsight.table.formats.limits import GridBudget
@@ -26,7 +28,7 @@ _QUOTED = re.compile(r'(?<![^\n\r,;|\t ])"(?:[^"]|"")*+"')
 
 
 def read(text: str) -> Document:
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff").removesuffix("\x1a")
     if fence := re.match(r"\s*```\w*", text):
         text = text[fence.end() :].rstrip().removesuffix("```")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
@@ -128,7 +130,6 @@ def _finish(table: Table, separator: str) -> Table:
 
 def _read_big(text: str, separator: str) -> Document | None:
     """None where the rows are irregular in a way that only the line-by-line reader can judge."""
-    import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow import csv as arrow_csv
 
@@ -144,32 +145,59 @@ def _read_big(text: str, separator: str) -> Document | None:
     first = blocks[0].lines[0]
     names = [str(i) for i in range(len(first.fields))]
     skipped = len("".join(head[: first.number - 1]).encode())
+    # Closing lines with one cell, such as "End of report", would stop pyarrow.
+    closing = re.search(rf'(?:\n[^\n"{re.escape(separator)}]*)*\Z' if names[1:] else r"\Z", text[-1000:])
+    trailer = closing[0] if closing else ""
+    content = pa.py_buffer(text.encode(errors="replace"))
     try:
         read = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text.encode(errors="replace")).slice(skipped)),
+            pa.BufferReader(content[skipped : len(content) - len(trailer.encode(errors="replace"))]),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values='"' in text, ignore_empty_lines=False
+            ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
     except pa.ArrowInvalid:
         return None
+    del content
     columns = []
     quoted = '"' in text or "'" in text
     while read:
         column = trimmed(read.pop(0).combine_chunks())
-        content = column.buffers()[2].to_pybytes() if quoted else b""
-        if b"\n" in content:
+        cells = column.buffers()[2].to_pybytes() if quoted else b""
+        if b"\n" in cells:
             if pc.any(
                 pc.match_substring_regex(column, rf"\n(?:.*{re.escape(separator)}){{{len(names) - 1}}}")
             ).as_py():
                 return None  # Whole rows inside a cell: perhaps a stray quote.
             column = pc.replace_substring(column, "\r\n", "\n")
-        if b"'" in content or b'="' in content:
+        if b"'" in cells or b'="' in cells:
             column = pc.replace_substring_regex(column, _WRAPPED, r"\1\2")
         columns.append(column)
         # Arrow would keep what it has freed, which here is twice the size of the file.
         pa.default_memory_pool().release_unused()
-    filled = reduce(pc.or_, (pc.binary_length(column).cast(pa.bool_()) for column in columns))
-    if filled.false_count:
-        columns = [column.filter(filled) for column in columns]
-    return Document((_finish(Table(tuple(columns), title=blocks[0].title), separator),), "\n".join(prose))
+    records = _records(columns, list(_lines(trailer[1:], separator)))
+    if records is None:
+        return None
+    table = _finish(Table(records[0], title=blocks[0].title), separator)
+    return Document((table,), "\n".join(prose + records[1]))
+
+
+def _records(columns: list[pa.Array], trailer: list[Line]) -> tuple[tuple[pa.Array, ...], list[str]] | None:
+    """Without empty rows, and apart from the notes under them. None if another table may start in them."""
+    import pyarrow.compute as pc
+
+    filled = reduce(pc.or_, (pc.binary_length(column).cast("bool") for column in columns))
+    height, gaps = len(filled), pc.indices_nonzero(pc.invert(filled))
+    marks = [0, *gaps[:_SAMPLE_LINES].to_pylist(), *gaps[-_SAMPLE_LINES:].to_pylist(), height]
+    rows = sorted({row for mark in marks for row in range(max(mark - 30, 0), min(mark + 30, height))})
+    lines = [Line(row, [column[row].as_py() for column in columns]) for row in rows]
+    try:
+        blocks, notes = find_blocks(lines + [Line(height + line.number, line.fields) for line in trailer])
+    except InputError:
+        return None
+    if len(blocks) != 1 or blocks[0].lines[0].number or (end := blocks[0].lines[-1].number + 1) > height:
+        return None
+    kept = filled[:end]
+    return tuple(column[:end].filter(kept) if kept.false_count else column[:end] for column in columns), notes

@@ -35,6 +35,8 @@ _BLOCKS: tuple[str, ...] = (
 _BLOCKS += ("h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "section", "figcaption")
 #: Marks the end of a block in extracted text, where the source's own newlines mean nothing.
 _BREAK = "\u2029"
+#: A space here would make one number, 120 130, of two.
+_BETWEEN_NUMBERS = re.compile(rf"(?<=\d)(?=\s*?{_BREAK})\s++(?=\d{{3}}(?!\d))")
 
 
 def read(text: str) -> Document:
@@ -103,6 +105,13 @@ def _keep_what_shows(root: Element) -> None:
             keeps_its_place = "visibility" in element.get("style", "")
             element.clear(keep_tail=True)
             element.tag = element.tag if keeps_its_place else "span"
+    for element in root.xpath("//td//select | //td//input[not(@type) or @type='text' or @type='number']"):
+        options = element.xpath(".//option[@selected]") or element.xpath(".//option")[:1]
+        shown = ", ".join(map(_text, options)) or element.get("value", "")
+        element.clear(keep_tail=True)
+        element.text = shown
+    for element in root.iter("s", "del", "strike"):
+        element.tail = re.sub(r"^(?=\s*\d)", _BREAK, element.tail or "")
     for element in root.iter("sup"):
         mark = _text(element)
         element.clear(keep_tail=True)
@@ -113,7 +122,8 @@ def _keep_what_shows(root: Element) -> None:
 
 
 def _text(element: Element) -> str:
-    return tidy("".join(element.itertext()) if len(element) else element.text or "")
+    text = "".join(element.itertext()) if len(element) else element.text or ""
+    return "\n".join(map(tidy, _BETWEEN_NUMBERS.split(text)))
 
 
 def _own(element: Element, *tags: str) -> list[Element]:

@@ -35,6 +35,10 @@ def write_all(tables: Sequence[Table]) -> str:
 
 
 def _record(table: Table) -> dict[str, Any]:
+    extras = {
+        "exact": {n: texts.to_pylist() for n, texts in table.exact.items()},
+        "decimal_comma": table.decimal_comma,
+    }
     return {
         "title": table.title,
         "header_rows": table.header_rows,
@@ -42,7 +46,7 @@ def _record(table: Table) -> dict[str, Any]:
         "spans": [span._asdict() for span in table.spans],
         "boxes": [{"row": r, "column": c, "box": list(map(int, box))} for (r, c), box in table.boxes.items()],
         "confidence": [{"row": r, "column": c, "value": float(v)} for (r, c), v in table.confidence.items()],
-    } | ({"exact": {n: texts.to_pylist() for n, texts in table.exact.items()}} if table.exact else {})
+    } | {name: value for name, value in extras.items() if value}
 
 
 def _tables(data: Any, budget: GridBudget, title: str = "") -> list[Table]:
@@ -101,6 +105,7 @@ def _from_record(record: dict[str, Any], budget: GridBudget) -> Table:
         header_rows=int(record["header_rows"]),
         spans=tuple(spans),
         exact=exact,
+        decimal_comma=record.get("decimal_comma") is True,
         boxes={(int(item["row"]), int(item["column"])): Box(*map(int, item["box"])) for item in boxes},
         confidence={(int(item["row"]), int(item["column"])): float(item["value"]) for item in confidence},
     )

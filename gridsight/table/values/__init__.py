@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridsight.table.model import Table
-from gridsight.table.values.headers import column_names
+from gridsight.table.values.headers import column_names, is_amount
 from gridsight.table.values.numbers import parse_number
 
 __all__ = [
@@ -77,3 +77,15 @@ def _notes(table: Table) -> Iterator[tuple[int, str, bool]]:
             )
         if note := dates.note or numbers.note:
             yield column, f"Column {name!r} {note}", numbers.values is not None and not numbers.guessed
+        elif numbers.values is not None and column > 1 and _has_merged_amount(table, column):
+            yield (
+                column,
+                f"Column {name!r} has a merged number, which counts once in each of its rows.",
+                False,
+            )
+
+
+def _has_merged_amount(table: Table, column: int) -> bool:
+    """On a sheet, it may be a price that holds for each row, or a charge for all of them together."""
+    spans = (s for s in table.spans if s.column == column and s.row_span > 1 and s.row > table.header_rows)
+    return table.origin is not None and any(is_amount(table.cell(s.row, column).text) for s in spans)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from gridsight.table.model import Table
 from gridsight.table.values.date_columns import DateColumn, read_dates
@@ -13,6 +14,9 @@ from gridsight.table.values.number_columns import read_numbers
 from gridsight.table.values.rows import furniture
 from gridsight.table.values.shapes import Shapes
 from gridsight.table.values.totals import find_totals, labelled_rows
+
+#: From so many rows on, the memory that reading them frees is worth handing back.
+_LONG = 100_000
 
 
 class Body:
@@ -41,6 +45,8 @@ class Body:
             self.group_columns += 1
         if self.group_columns or (self.records != presumed).any():
             self.numbers = read_numbers(self._exact, self.records, table.decimal_comma)
+        if table.height > _LONG:
+            pa.default_memory_pool().release_unused()
 
     @cached_property
     def dates(self) -> list[DateColumn]:

@@ -18,6 +18,7 @@ from gridsight.table.values.shapes import Mask, Shapes, distinct, from_mask, vie
 _DAY_AND_TIME = r"(?s)^(?P<day>.*?)(?:,?[ T](?P<time>\d\d?:\d\d.*))?$"
 _SPLIT = re.compile(_DAY_AND_TIME)
 _TIME = re.compile(r"(?i)([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?")
+_ZONE = re.compile(r" ?(?:Z|UTC|GMT|[-+](?:0\d|1[0-4])(?::?[034][05])?)$")
 _NOTE_MARKS = re.compile(FOOTNOTES + "$")
 _UNIT = "datetime64[us]"
 
@@ -41,7 +42,8 @@ def read_dates(column: Shapes, records: Mask) -> DateColumn:
     if not any(_readings(_SPLIT.sub(r"\g<day>", first))):
         return DateColumn()
     with suppress(pa.ArrowInvalid):
-        stamps = column.cells.filter(from_mask(candidates)).cast(pa.timestamp("us"))
+        cells = column.cells if candidates.all() else column.cells.filter(from_mask(candidates))
+        stamps = cells.cast(pa.timestamp("us"))
         values = np.full(len(records), "NaT", _UNIT)
         values[candidates] = view(stamps, np.int64).view(_UNIT)
         return DateColumn(values)
@@ -50,7 +52,10 @@ def read_dates(column: Shapes, records: Mask) -> DateColumn:
     dates = _days(days, records)
     if dates.values is None or times is None:
         return dates
-    texts, places = distinct(times)
+    texts, places, used = _distinct(times, records)
+    if len(zones := {found[0].strip() for i in used if (found := _ZONE.search(texts[i]))}) > 1:
+        return DateColumn(note=f"stays text, because it mixes the zones {' and '.join(sorted(zones)[:2])}.")
+    texts = [_ZONE.sub("", text) for text in texts]
     clock = np.array(list(map(microseconds_of_day, texts)), "timedelta64[us]")[places]
     return DateColumn() if np.isnat(clock[records]).any() else DateColumn(dates.values + clock)
 

@@ -21,8 +21,8 @@ _SPELLINGS = [
         rf"{_WEEKDAY}{_DAY}[- /](?:of )?(?P<month>[a-z]{{3,9}})\.?,?[- /]{_YEAR}",
     )
 ]
-# With dots, a short year would make dates of version and section numbers.
-_NUMERIC = re.compile(rf"(\d\d?) ?([-/]|\.(?=.*\d{{4}})) ?(\d\d?) ?[-/.] ?{_YEAR}")
+# With dots, a short year would make dates of version and section numbers, unless all parts have two digits.
+_NUMERIC = re.compile(rf"(\d\d?) ?([-/]|\.(?=.*\d{{4}})|(?<=\d\d)\.(?=\d\d\.)) ?(\d\d?) ?[-/.] ?{_YEAR}")
 _PERIODS = [
     re.compile(pattern)
     for pattern in (
@@ -73,7 +73,7 @@ def parse_date(text: str) -> date | None:
 
 
 def _date(year: str, month: str, day: str) -> date | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # As POSIX reads a short year.
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 50 else 2000  # As Windows reads a short year.
     try:
         return date(century + int(year), _MONTH_NUMBERS.get(month) or int(month), int(day))
     except ValueError:

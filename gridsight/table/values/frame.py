@@ -29,9 +29,9 @@ def _values(body: Body, index: int, kept: Mask) -> Any:
     """A copy wherever a program could write to it."""
     numbers, dates, column = body.numbers[index], body.dates[index], body.columns[index]
     if numbers.values is not None:
-        values = numbers.values[kept]
-        exact = numbers.whole and ((values == np.trunc(values)) & (np.abs(values) < 2**53)).all()
-        return values.astype(np.int64) if exact else values
+        values = numbers.values if kept.all() else numbers.values[kept]
+        fits = numbers.whole and max(values.max(initial=0), -values.min(initial=0)) < 2**53
+        return whole if fits and ((whole := values.astype(np.int64)) == values).all() else values.copy()
     if dates.values is not None:
         return dates.values[kept]
     present = from_mask(column.filled).buffers()[1]

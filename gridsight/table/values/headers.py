@@ -11,7 +11,7 @@ from gridsight.table.values.numbers import is_missing, parse_number
 
 Row = Sequence[str]
 _SYMBOLS = ("$", "€", "£", "%")
-_YEAR = re.compile(r"(?:1[89]|2[01])\d\d")
+_YEAR = re.compile(r"(?:1[89]|2[01])\d(?:\d|0s)")
 
 
 def column_names(table: Table) -> list[str]:
@@ -20,8 +20,9 @@ def column_names(table: Table) -> list[str]:
     rows = [row for row in header if not _is_banner(row)] or ([] if table.spans else header)
     for above, below in pairwise(rows):
         # Formats without merged cells write a group's name once, and leave the rest of the group blank.
-        for i in range(2, table.width):
-            if not above[i] and below[i] and below[i - 1] and below.count(below[i]) > 1 and not table.spans:
+        are_groups = _names_groups(above, below)
+        for i in range(2, 0 if table.spans else table.width):
+            if not above[i] and below[i] and below[i - 1] and (are_groups or below.count(below[i]) > 1):
                 above[i] = above[i - 1]
     names: dict[str, None] = {}
     repeats: dict[str, int] = {}
@@ -94,6 +95,12 @@ def is_amount(text: str) -> bool:
 def holds_amounts(rows: Sequence[Row], index: int) -> bool:
     texts = [row[index] for row in rows if index < len(row) and not is_missing(row[index])]
     return any(map(is_amount, texts)) and 2 * sum(parse_number(t) is not None for t in texts) > len(texts)
+
+
+def _names_groups(above: Row, below: Row) -> bool:
+    """Whether several names each have room for two columns. A name wrapped onto two rows has not."""
+    starts = [i for i in range(1, len(above)) if above[i] and below[i]]
+    return len(starts) > 1 and all(i + 1 < len(above) and not above[i + 1] and below[i + 1] for i in starts)
 
 
 def _has_groups(row: Row) -> bool:

@@ -15,6 +15,8 @@ from gridsight.table.values.shapes import DROP, KEEP, Floats, Mask, Shapes
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
 #: A spreadsheet's #DIV/0! is a word, but a formula with no result stands for a value.
 _HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d|=.", re.DOTALL)
+#: How the Accounting format shows 0.
+_ZERO = re.compile(r"[$€£]\s*-|-\s*[$€£]")
 _PLAIN = re.compile(r"(?:-?[01]+(?:\.[01]+)?)?")
 _SAMPLE = 200
 _CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
@@ -113,6 +115,8 @@ class _Survey:
         readable = [n if n and mark in n.marks else None for n in self.parsed]
         templates = [_template(shape, n, mark) for shape, n in zip(self.shapes, readable, strict=True)]
         values = self.column.floats(templates)
+        if zeros := [i for i, shape in enumerate(self.shapes) if _ZERO.fullmatch(shape)]:
+            values[np.isin(self.places, zeros)] = 0
         # Beside "900k", "1.2m" is millions and not metres.
         powers = [n.power or 6 * (scaled and n.unit == "m") if n else 0 for n in readable]
         factors = [

@@ -23,17 +23,19 @@ NARROW = str.maketrans("０１２３４５６７８９．，－＋％￥", "0123
 _MINUS = "-−–‐‑‒"
 _NUMBER = re.compile(
     rf"(?P<before>(?:(?:[{_MINUS}+(]|{_CURRENCY})\s?){{0,3}})"
-    r"(?P<digits>\d[\d.,]*+(?:[\s'’]\d{3}[\d.,]*+)*|\.\d+)(?P<exponent>[eE][-+]\d{1,3}|(?<=\.\d)[eE]\d|e\d{1,3})?"
+    r"(?P<digits>\d[\d.,]*+(?:(?:[^\S\r\n]|['’])\d{3}[\d.,]*+)*|\.\d+)"
+    r"(?P<exponent>[eE][-+]\d{1,3}|(?<=\.\d)[eE]\d|e\d{1,3})?"
     r"(?P<closed>\s?\))?"
     r"(?:\s?(?P<scale>(?i:thousand|million|billion|trillion|mn|bn|tn)|MM|[kKMB])(?![a-zA-Z]))?"
     rf"(?:\s?(?:(?P<percent>%|per\s?cent)|(?P<currency>{_CURRENCY})|(?P<unit>{_UNITS})))?"
+    r"(?P<rate> ?/ ?[a-z]+| per [a-z]+| each)?"
     rf"(?P<after>\s?\)|-)?{FOOTNOTES}"
 )
 _GROUPED = r"(?:\d+|[1-9]\d{{0,2}}(?:(?:{0}\d\d)*{0}\d{{3}}|(?:{0}\d{{3}})+|(?:[\s'’]\d{{3}})+))?(?:{1}\d+)?"
 _DIGITS = {".": re.compile(_GROUPED.format(",", r"\.")), ",": re.compile(_GROUPED.format(r"\.", ","))}
 _MISSING = re.compile(
-    rf"(?:[$€£]?\s?[{_MINUS}—―]{{0,3}}\s?%?|\.{{1,3}}|…|\?|#?n[/.]?\s?[amd]\.?|nan|null|none|nil|tb[acd]|unknown)"
-    + FOOTNOTES,
+    rf"(?:[$€£]?\s?[{_MINUS}—―]{{0,3}}\s?%?|[$€£]\s+-|-\s*[$€£]|\.{{1,3}}|…|\?|#?n[/.]?\s?[amd]\.?|nan|null|none|nil|tb[acd]"
+    rf"|unknown){FOOTNOTES}",
     re.IGNORECASE,
 )
 
@@ -82,6 +84,10 @@ def split_number(text: str) -> Number | None:
     scale, unit = found["scale"] or "", "%" if found["percent"] else (found["unit"] or "")
     if currency and unit in POWERS:
         scale, unit = unit, ""  # "$5m" is millions, while a bare "5m" is metres.
+    if found["rate"]:
+        if not currency:
+            return None
+        unit = re.sub(r" ?/ ?| per ", "per ", found["rate"]).strip()
     negative = "+" not in before and bool(signs or "(" in before)
     power = POWERS.get(scale.lower(), 0)
     return Number(

@@ -15,34 +15,49 @@ from numpy.typing import NDArray
 
 from gridsight.table.values.numbers import is_missing
 from gridsight.table.values.shapes import Floats, Mask, Shapes, to_mask
+from gridsight.table.values.summaries import Numbers, charges, group_heads, statistics
 
-_WORDS = "(?:sub-? ?)?total(?:s|e|es|t)?|totaal|sum|summe|(?:ins)?gesamt|gesamtsumme|overall|average|mean"
-_BARE = re.compile(rf"(?i)\W*(?:grand |career )?(?:{_WORDS}|合計|合计|总计|итого)\W*(?:[(\[].*)?")
+_WORDS = (
+    "(?:sub-? ?|sous-)?total(?:s|e|es|t)?|(?:sub|eind)?totaal|(?:ins)?gesamt|(?:gesamt|zwischen)?summe"
+    "|gesamtergebnis|sum|summa|somm[ae]|s[ou]ma|razem|celkem|toplam|overall|average|mean"
+)
+_SIGNS = "[合小総總总][計计]|합계|소계|итого|всего"
+_BARE = re.compile(rf"(?i)\W*(?:grand |career )?(?:{_WORDS}|{_SIGNS})\W*(?:[(\[].*)?")
 _LABEL = (
-    rf"(?i)^[^a-z0-9]?(?:(?:grand )?(?:{_WORDS})\b|all(?: [a-z]+s)?$|合計|合计|总计|итого)"
-    r"|\b(?:sub-?)?totals?(?::| \(.*)?$"
+    rf"(?i)^[^a-z0-9]?(?:(?:grand )?(?:{_WORDS})\b|all(?: [a-z]+s)?$|{_SIGNS})"
+    r"|\b(?:sub-?)?totals?(?::| \(.*)?$| (?:ergebnis|totaal|汇总|集計|итог)$"
 )
 _LABEL_COLUMNS = 3
 #: How many earlier totals and headings a total may reach back over, short of the top of the table.
 _REACH = 6
-#: The numeric columns, by their number from 1.
-Numbers = dict[int, Floats]
 
 
 def labelled_rows(columns: Sequence[Shapes], records: Mask) -> NDArray[np.int8]:
     """For each row, the column (from 1) whose text could mark a total, or 0."""
     labels = np.zeros(len(records), np.int8)
-    for number, column in reversed(list(enumerate(columns[:_LABEL_COLUMNS], 1))):
-        if column.has_letters:
-            labels[records & to_mask(pc.match_substring_regex(column.cells, _LABEL))] = number
+    open_rows, is_first = records.copy(), records.copy()
+    for number, column in enumerate(columns[: np.iinfo(np.int8).max], 1):
+        # Further right, a label counts only where nothing stands before it.
+        rows = open_rows if number <= _LABEL_COLUMNS else is_first
+        if column.has_letters and rows.any():
+            labels[rows & to_mask(pc.match_substring_regex(column.cells, _LABEL))] = number
+            open_rows &= labels == 0
+        is_first &= ~column.filled
     return labels
 
 
 def find_totals(columns: Sequence[Shapes], numbers: Numbers, records: Mask, labels: NDArray[np.int8]) -> Mask:
-    totals = np.zeros_like(records)
-    items = records & (labels == 0)
-    if not items.any() or len(columns) < 2:
-        return totals
+    if not (records & (labels == 0)).any() or len(columns) < 2:
+        return np.zeros_like(records)
+    totals = _sums(columns, numbers, records, labels)
+    totals[statistics(columns, numbers, records, totals)] = True
+    totals[charges(columns, records, labels > 0)] = True
+    totals[group_heads(columns, numbers, records, totals)] = True
+    return totals
+
+
+def _sums(columns: Sequence[Shapes], numbers: Numbers, records: Mask, labels: NDArray[np.int8]) -> Mask:
+    totals, items = np.zeros_like(records), records & (labels == 0)
     rows = np.flatnonzero(labels)
     if len(rows) and numbers:
         totals[rows] = _adds_up(rows, labels[rows], numbers, items)
@@ -59,9 +74,8 @@ def find_totals(columns: Sequence[Shapes], numbers: Numbers, records: Mask, labe
             named = _BARE.fullmatch(text) or (
                 row == last and labels[row] == 1 and _tops(row, text, numbers, items)
             )
-            totals[row] = (
-                bool(named) and text not in inside and _stands_alone(row, text, columns, labels[row])
-            )
+            is_alone = bool(named) and text not in inside and _stands_alone(row, text, columns, labels[row])
+            totals[row] = is_alone or _closes_group_of_one(row, text, columns[labels[row] - 1], numbers)
     return totals
 
 
@@ -89,6 +103,13 @@ def _adds_up(rows: NDArray[np.intp], labels: NDArray[np.int8], numbers: Numbers,
         stated += claimed != 0
     # Rates and averages do not add up, so a third of the columns will do.
     return (3 * agreeing.max(axis=0) >= np.maximum(stated, 1)) & ~dated
+
+
+def _closes_group_of_one(row: int, label: str, column: Shapes, numbers: Numbers) -> bool:
+    """Whether "West Total" repeats the figures of the West just above it."""
+    name = column.cells[row - 1].as_py() if row else ""
+    stated = [values for values in numbers.values() if not np.isnan(values[row])]
+    return bool(name and name in label and stated) and all(v[row] == v[row - 1] for v in stated)
 
 
 def _are_years(values: Floats) -> bool:

@@ -1,0 +1,99 @@
+"""Rows that spreadsheets work out from others, beside the plain total: statistics, charges and groups."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from gridsight.table.values.numbers import parse_number
+from gridsight.table.values.shapes import Floats, Mask, Shapes
+
+#: The numeric columns, by their number from 1.
+Numbers = dict[int, Floats]
+_STATISTICS: dict[str, Callable[[Floats], float]] = {
+    "average|mean|avg": np.mean,
+    "median": np.median,
+    "(?:record |row )?count|(?:number of )?(?:records|rows)": len,
+    "maximum|max|highest": np.max,
+    "minimum|min|lowest": np.min,
+}
+_GRAND = re.compile(r"(?i)grand total|gesamtergebnis|total g[eé]n[eé]ral|total geral|eindtotaal|总计|総計")
+_MOST_CLOSING_ROWS = 8
+_MOST_LEVELS = 4
+
+
+def statistics(columns: Sequence[Shapes], numbers: Numbers, records: Mask, totals: Mask) -> list[int]:
+    """Closing rows such as Max and Count, which hold that figure of the rows above."""
+
+    def function(row: int) -> Callable[[Floats], float] | None:
+        text = columns[0].cells[row].as_py().rstrip(".:").lower()
+        return next((function for name, function in _STATISTICS.items() if re.fullmatch(name, text)), None)
+
+    closing = list(takewhile(lambda row: totals[row] or function(row), _last(records)))
+    items = records & ~totals
+    items[closing] = False
+    found = []
+    for row in closing:
+        stated = [(v[row], v[items & ~np.isnan(v)]) for v in numbers.values() if not np.isnan(v[row])]
+        if (work := function(row)) and stated and all(_is_near(v, work, parts) for v, parts in stated):
+            found.append(row)
+    # Max is also a name, whose bearer may share the top score.
+    is_name = len(found) == 1 and found[0] == closing[-1] and function(found[0]) in (np.max, np.min)
+    return [] if is_name else found
+
+
+def charges(columns: Sequence[Shapes], records: Mask, labels: Mask) -> list[int]:
+    """An invoice's Subtotal, Tax and Total, whose labels stand in a column of numbers with nothing before."""
+    first = int(np.argmax(records))
+
+    def is_charge(row: int) -> bool:
+        column = next((column for column in columns if column.filled[row]), columns[0])
+        label, above = (parse_number(column.cells[i].as_py()) for i in (row, first))
+        return column is not columns[0] and label is None and above is not None
+
+    closing = list(takewhile(is_charge, _last(records)))
+    return closing if labels[closing].any() else []
+
+
+def group_heads(columns: Sequence[Shapes], numbers: Numbers, records: Mask, totals: Mask) -> list[int]:
+    """A pivot table puts each group's sum above its members, so its rows add up to several grand totals."""
+    last = _last(records)[0]
+    if not (totals[last] and numbers and _GRAND.fullmatch(columns[0].cells[last].as_py())):
+        return []
+    rows = np.flatnonzero(records & ~totals)
+    for values in numbers.values():
+        levels = np.nansum(values[rows]) / values[last] if values[last] else 0
+        is_nested = 1.5 < levels < _MOST_LEVELS + 0.5 and math.isclose(levels, round(levels))
+        if is_nested and (heads := _heads(np.nan_to_num(values[rows]).tolist(), round(levels))):
+            return rows[heads].tolist()
+    return []
+
+
+def _heads(values: list[float], levels: int) -> list[int]:
+    """Empty unless every head is the sum of the members under it."""
+    heads, missing = list[int](), list[float]()
+    for index, value in enumerate(values):
+        if missing:
+            missing[-1] -= value
+        elif not value and heads:
+            continue
+        if len(missing) < levels - 1:
+            heads.append(index)
+            missing.append(value)
+        else:
+            while missing and math.isclose(missing[-1], 0, abs_tol=1e-6 + 1e-9 * abs(value)):
+                missing.pop()
+    return [] if missing else heads
+
+
+def _last(records: Mask) -> list[int]:
+    return np.flatnonzero(records)[::-1][:_MOST_CLOSING_ROWS].tolist()
+
+
+def _is_near(stated: float, function: Callable[[Floats], float], parts: Floats) -> bool:
+    rounding = 0.005 if function is np.mean else 1e-9
+    return len(parts) > 1 and math.isclose(stated, function(parts), rel_tol=rounding)
