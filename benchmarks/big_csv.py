@@ -1,34 +1,29 @@
-"""Load a big CSV and sum a column, by gridsight and by plain pandas, each in a process of its own.
+"""Answer one question about a big CSV, by `gridsight ask` and by a plain pandas script, both from cold.
 
-python benchmarks/big_csv.py [--rows 1000000]
+The model is scripted, so its time is left out. Memory is the peak over all processes together (Linux).
+
+python benchmarks/big_csv.py [--rows 1000000] [--runs 3]
 """
 
 import argparse
+import json
 import random
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
-PROGRAM = """
-import resource, sys, time
-start = time.perf_counter()
-import pandas as pd
-{imports}
-wall, cpu = time.perf_counter(), time.process_time()
-total = {frame}["Amount"].sum()
-wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-whole = time.perf_counter() - start
-print(f"{{wall:.2f}} s ({{cpu:.2f}} s of CPU), {{whole:.2f}} s with imports, {{peak}} MB, sum {{total:.2f}}")
-"""
-READERS = {
-    "pandas": {"imports": "", "frame": 'pd.read_csv(sys.argv[1], parse_dates=["Day"])'},
-    "gridsight": {
-        "imports": "import bs4, gridsight.read, gridsight.table.formats.csv, gridsight.table.values.frame",
-        "frame": "gridsight.read.load(sys.argv[1]).tables[0].to_frame()",
-    },
-}
+import psutil
+from measuring import GRIDSIGHT
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from model_server import ModelServer
+
+PROGRAM = 'print(round(df["Amount"].sum(), 2))'
+SCRIPT = f'import sys, pandas\ndf = pandas.read_csv(sys.argv[1], parse_dates=["Day"])\n{PROGRAM}'
 
 
 def write_orders(path: Path, rows: int) -> None:
@@ -44,20 +39,41 @@ def write_orders(path: Path, rows: int) -> None:
             )
 
 
-def run(readers: dict[str, dict[str, str]], path: Path) -> None:
-    for name, reader in readers.items():
-        print(f"{name:10}", end="", flush=True)
-        subprocess.run([sys.executable, "-c", PROGRAM.format(**reader), path], check=True)
+def timed(command: list[str | Path]) -> tuple[float, str]:
+    start = time.perf_counter()
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return time.perf_counter() - start, output
+
+
+def peak_megabytes(command: list[str | Path]) -> float:
+    """From a run of its own, since watching slows it. A page that processes share is counted once."""
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(True)]))
+        time.sleep(0.01)
+    return peak / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    rows = parser.parse_args().rows
-    with tempfile.TemporaryDirectory() as folder:
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, ModelServer(f"```python\n{PROGRAM}\n```") as server:
         path = Path(folder) / "orders.csv"
-        write_orders(path, rows)
-        run(READERS, path)
+        write_orders(path, options.rows)
+        plain = [sys.executable, "-c", SCRIPT, path]
+        ask = [GRIDSIGHT, "ask", "What is the total Amount?", path, "--base-url", server.url, "--json"]
+        runs = [(timed(plain), timed(ask)) for _ in range(options.runs)]
+        megabytes = [peak_megabytes(command) for command in (plain, ask)]
+    for (_, expected), (_, output) in runs:
+        if [float(value) for value in json.loads(output)["answer"]] != [float(expected)]:
+            sys.exit(f"gridsight answered {json.loads(output)['answer']}, and pandas {expected}")
+    seconds = [median(run[i][0] for run in runs) for i in range(2)]
+    for name, wall, memory in zip(("pandas", "gridsight"), seconds, megabytes, strict=True):
+        print(f"{name:10}{wall:6.2f} s{memory:6.0f} MB")
+    print(f"{'ratio':10}{seconds[1] / seconds[0]:6.1f} x{megabytes[1] / megabytes[0]:6.1f} x")
 
 
 if __name__ == "__main__":

@@ -7,14 +7,27 @@ python benchmarks/workbook.py [--rows 100000]
 
 import argparse
 import random
+import subprocess
+import sys
 import tempfile
 from datetime import date, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
 import xlsxwriter
-from big_csv import run
 
+PROGRAM = """
+import resource, sys, time
+start = time.perf_counter()
+import pandas as pd
+{imports}
+wall, cpu = time.perf_counter(), time.process_time()
+total = {frame}["Amount"].sum()
+wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+whole = time.perf_counter() - start
+print(f"{{wall:.2f}} s ({{cpu:.2f}} s of CPU), {{whole:.2f}} s with imports, {{peak}} MB, sum {{total:.2f}}")
+"""
 READERS = {
     "pandas": {"imports": "import openpyxl", "frame": "pd.read_excel(sys.argv[1], engine='openpyxl')"},
     "gridsight": {
@@ -48,7 +61,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "orders.xlsx"
         write_orders(path, rows)
-        run(READERS, path)
+        for name, reader in READERS.items():
+            print(f"{name:10}", end="", flush=True)
+            subprocess.run([sys.executable, "-c", PROGRAM.format(**reader), path], check=True)
 
 
 if __name__ == "__main__":
