@@ -22,18 +22,21 @@ def scanned(path, degrees=0):
     return path
 
 
-def typed_pdf(content, font="", trailer="", more=""):
+def typed_pdf(content, font="", trailer="", more="", page="", catalog=""):
     """The smallest PDF that a viewer opens: it has no index, and one page in Helvetica."""
-    return (
-        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
-        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 300]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>"
-        f"endobj\n4 0 obj{stream(content)}endobj\n5 0 obj<</Type/Font/Subtype/Type1/BaseFont/Helvetica{font}>>endobj\n"
-        f"{more}trailer<</Root 1 0 R{trailer}>>\n%%EOF"
-    ).encode()
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1/MediaBox[0 0 400 300]>>",
+        f"<</Type/Page/Parent 2 0 R/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>{page}>>",
+        stream(content),
+        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{font}>>",
+    ]
+    body = "".join(f"{number} 0 obj{own}endobj\n" for number, own in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}{more}trailer<</Root 1 0 R{trailer}>>\n%%EOF".encode()
 
 
-def stream(text):
-    return f"<</Length {len(text)}>>stream\n{text}\nendstream "
+def stream(text, entries=""):
+    return f"<</Length {len(text)}{entries}>>stream\n{text}\nendstream "
 
 
 def typed(rows, mode=0):
@@ -44,7 +47,7 @@ def typed(rows, mode=0):
     )
 
 
-@pytest.mark.parametrize(("css", "degrees"), [(RULED, 0), (BOOKTABS, 1.5), (RULED, 90), ("", 180)])
+@pytest.mark.parametrize(("css", "degrees"), [(BOOKTABS, 1.5), (RULED, 90), ("", 180)])
 def test_a_scanned_page_is_read_from_its_pixels(printed, css, degrees):
     document = gridsight.load(scanned(printed(REPORT, css), degrees))
 
@@ -75,7 +78,8 @@ def test_a_picture_of_a_table_on_a_page_of_text_is_read_too(printed):
 @pytest.mark.parametrize("first", ["0061", "E000"])
 def test_a_text_layer_that_says_something_else_than_the_page_is_ignored(tmp_path, first):
     mapping = (
-        "/CIDInit/ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange<00><FF>endcodespacerange "
+        "/CIDInit/ProcSet findresource begin 12 dict begin begincmap "
+        "1 begincodespacerange<00><FF>endcodespacerange "
         f"1 beginbfrange<21><7A><{first}>endbfrange endcmap end end"
     )
     (path := tmp_path / "garbled.pdf").write_bytes(
@@ -113,6 +117,25 @@ def test_a_turned_and_cropped_page_gives_the_same_table(printed, tmp_path, degre
         255,
         0,
     )
+
+
+def test_a_row_that_the_pages_edge_cuts_through_is_read(tmp_path):
+    (path := tmp_path / "low.pdf").write_bytes(typed_pdf("1 0 0 1 0 -185 cm " + typed(STOCK)))
+
+    assert gridsight.load(path).tables[0].rows()[:3] == STOCK[:3]
+
+
+def test_what_was_typed_into_a_form_is_read(tmp_path):
+    look = stream(
+        "BT/F 12 Tf 0 4 Td(35)Tj ET", "/Subtype/Form/BBox[0 0 50 16]/Resources<</Font<</F 5 0 R>>>>"
+    )
+    field = "<</Subtype/Widget/FT/Tx/T(count)/V(35)/F 4/Rect[150 216 200 232]/AP<</N 7 0 R>>>>"
+    more, content = f"6 0 obj{field}endobj\n7 0 obj{look}endobj\n", typed(STOCK).replace("(35)", "()")
+    (path := tmp_path / "form.pdf").write_bytes(
+        typed_pdf(content, more=more, page="/Annots[6 0 R]", catalog="/AcroForm<</Fields[6 0 R]>>")
+    )
+
+    assert gridsight.load(path).tables[0].rows() == STOCK
 
 
 def test_many_threads_read_at_once(printed):

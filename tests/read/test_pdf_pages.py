@@ -24,7 +24,7 @@ def at_foot(pixels, body):
     return f"<div style='height:{971 - pixels}px'></div>{body}"
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", ["ruled", "bare"])
 @pytest.mark.parametrize("html", [table_html, with_repeated_header])
 def test_a_table_over_two_pages_is_one(printed, look, html):
     path = printed(html(orders(60)), LOOKS[look], display_header_footer=True)

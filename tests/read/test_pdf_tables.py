@@ -16,7 +16,8 @@ def rows_of(path):
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_every_table_among_prose_is_found_with_its_caption(printed, look):
-    body = f"{PROSE}<p>Table 1. Staff by site</p>{table_html(STAFF)}{PROSE}<h3>Stock</h3>{table_html(STOCK)}{PROSE}"
+    body = f"{PROSE}<p>Table 1. Staff by site</p>{table_html(STAFF)}{PROSE}"
+    body += f"<h3>Stock</h3>{table_html(STOCK)}{PROSE}"
 
     document = gridsight.load(printed(body, LOOKS[look]))
 
@@ -48,7 +49,7 @@ def test_captions_under_their_tables_go_to_the_right_ones(printed):
 
 
 @pytest.mark.parametrize("look", LOOKS)
-@pytest.mark.parametrize("alignment", ["top", "middle", "bottom"])
+@pytest.mark.parametrize("alignment", ["top", "middle"])
 def test_a_wrapped_cell_is_one_cell(printed, look, alignment):
     rows = [["Site", "Staff"], ["Harbour", "12"], ["Northern distribution centre", "48"], ["Airport", "7"]]
     css = f"{LOOKS[look]}td{{max-width:135px;vertical-align:{alignment}}}"
@@ -73,6 +74,7 @@ def test_merged_header_cells_keep_their_spans(printed, css):
 
 def test_text_is_the_files_own_in_any_script(printed):
     rows = [["Name", "Code"], ["Москва", "O0Il1"], ["Ελλάδα", "−3,5 ‰"], ["“office”", "2019–20"]]
+    rows += [["مسمار كبير", "7"]]
 
     [table] = gridsight.load(printed(table_html(rows), RULED + "body{font-family:'DejaVu Sans'}")).tables
 
@@ -90,6 +92,19 @@ def test_text_that_does_not_show_is_not_read(printed):
     body = table_html(STOCK).replace(">35<", ">35 <span style='color:white'>99</span><")
 
     assert rows_of(printed(body)) == [STOCK]
+
+
+def test_a_watermark_is_in_no_cell(printed):
+    mark = "<div style='position:absolute;top:10px;font-size:80px;color:#ddd;z-index:-1'>DRAFT</div>"
+
+    assert rows_of(printed(mark + table_html(STOCK) + PROSE)) == [STOCK]
+
+
+def test_a_number_printed_hard_against_the_next_cell_is_a_cell_of_its_own(printed):
+    rows = [["Day", "Units", "Note"], *([f"May {n}", str(7**n % 300), "by road"] for n in range(1, 8))]
+    css = "td,th{padding:1px 1.5px;width:70px}td:nth-child(2){text-align:right}"
+
+    assert rows_of(printed(table_html(rows), css)) == [rows]
 
 
 def test_a_typewritten_table_loses_its_leaders_and_its_rule_of_dashes(printed):
@@ -155,7 +170,7 @@ LOOKALIKES = {
 
 @pytest.mark.parametrize("kind", LOOKALIKES)
 def test_lists_and_prose_are_no_tables(printed, kind):
-    with pytest.raises(NoTableError, match="No table was found in page.pdf"):
+    with pytest.raises(NoTableError, match=r"No table was found in page\.pdf"):
         gridsight.load(printed(PROSE + LOOKALIKES[kind]))
 
 

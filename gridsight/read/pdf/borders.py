@@ -85,7 +85,7 @@ def _is_ruled(on_rule: np.ndarray, walled: bool, levels: list[Level]) -> bool:
 
 
 def _is_one_column(placed: list[list[tuple[int, str]]], index: int, is_ruled: bool) -> bool:
-    """Whether this column and the next only hold a sign and its number, a bullet and its text, or the like."""
+    """Whether this column and the next are one: a sign and its number, or a bullet and its text."""
     pair = {index, index + 1}
     left, right = ([text for level in placed for at, text in level if at == own] for own in sorted(pair))
     shown = [pair & {at for at, _ in level} for level in placed]

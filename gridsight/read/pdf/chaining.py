@@ -56,19 +56,23 @@ def _leads(last: Word, word: Word, walls: np.ndarray, space: float) -> bool:
 def with_seams(words: list[Word]) -> list[Word]:
     """A spreadsheet prints a number at the right of its cell hard against the text of the next.
 
-    What tells them apart is that the file holds no space there, line after line at the same place.
+    What tells them apart is a gap that is no space, line after line at the same place.
     """
-    spaces, others, seams = 0, 0, defaultdict(list)
-    for index, (last, word) in enumerate(pairwise(words), 1):
-        gap = (word.left - last.right) / word.size
-        if abs(word.baseline - last.baseline) < 1 and -0.1 < gap < _WIDEST_SPACE and not word.angle:
-            spaces += word.spaced
-            if not word.spaced and gap > 0.1 and last.text[-1].isdigit():
-                seams[round(word.left)].append(index)
+    gaps = {
+        index: gap
+        for index, (last, word) in enumerate(pairwise(words), 1)
+        if 0.1 < (gap := (word.left - last.right) / word.size) < _WIDEST_SPACE
+        and abs(word.baseline - last.baseline) < 1
+    }
+    # PDFium drops a space that is drawn on its own, and some programs write none at all.
+    spaces = {(words[index].font, round(100 * gap)) for index, gap in gaps.items() if words[index].spaced}
+    stacks, others = defaultdict(list), 0
+    for index, gap in gaps.items():
+        word = words[index]
+        if spaces.isdisjoint((word.font, round(100 * gap) + error) for error in (-1, 0, 1)):
+            if words[index - 1].text[-1].isdigit():
+                stacks[round(word.left)].append(index)
             else:
-                others += not word.spaced and gap > 0.15
-    stacked = {index for stack in seams.values() if len(stack) > 2 for index in stack}
-    # Some programs write no spaces at all.
-    if others > spaces:
-        return words
-    return [word._replace(apart=True) if index in stacked else word for index, word in enumerate(words)]
+                others += 1
+    seams = {index for stack in stacks.values() if len(stack) > 2 and others < len(stack) for index in stack}
+    return [word._replace(apart=True) if index in seams else word for index, word in enumerate(words)]

@@ -31,7 +31,8 @@ def pieces(view: View, box: Box) -> list[Box]:
 
 
 def _is_walled(view: View, level: Level, walls: list[int]) -> bool:
-    return bool(view.rules.upright[int(level[0].middle), walls].any())
+    middle = int(level[0].middle)
+    return bool(view.rules.upright[middle : middle + 1, walls].any())
 
 
 def _starts_anew(view: View, group: list[Level], coming: list[Level]) -> bool:

@@ -16,6 +16,8 @@ from gridsight.table import Box
 
 #: The font size, in pixels, at which the segmenter looks over a page.
 _OVERVIEW_SIZE = 7
+#: In font sizes.
+_FURTHEST_ROWS = 15
 
 
 def ruled_extents(view: View) -> list[Box]:
@@ -28,7 +30,9 @@ def ruled_extents(view: View) -> list[Box]:
 def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
     """`view` holds the words that lie in none of the tables `taken`."""
     rows = [level for level in levels_of(view.phrases) if is_row(level) and not view.is_prose(level)]
-    if len(rows) < 2:
+    rows = [row for i, row in enumerate(rows) if any(_is_like(row, o) for o in rows[max(i - 3, 0) : i + 4])]
+    # Most pages hold only prose, and need no look from the segmenter.
+    if not rows:
         return []
     seeds = [piece for box in _seen(view, rows, taken) for piece in pieces(view, box)]
     boxes = [grown(view, widened(view, seed, seeds), taken) for seed in seeds]
@@ -36,6 +40,11 @@ def open_extents(view: View, taken: Sequence[Box]) -> list[Box]:
         if not any(shared(seed, box) > 0.2 for box in boxes):
             boxes.append(grown(view, seed, taken))
     return [piece for box in _merged(boxes) for piece in pieces(view, box)]
+
+
+def _is_like(row: Level, other: Level) -> bool:
+    is_near = 0 < abs(row[0].middle - other[0].middle) < _FURTHEST_ROWS * row[0].size
+    return is_near and sum(any(map(phrase.overlaps, other)) for phrase in row) > 1
 
 
 def _is_grid(view: View, frame: Box) -> bool:

@@ -18,10 +18,13 @@ _CONTINUED = re.compile(
 #: A table that ends below this share of its page's height was stopped by the page.
 _FULL = 0.75
 
+#: The parts of one table, each with its page.
+Run = list[tuple[Sheet, Part]]
+
 
 def joined_tables(sheets: Sequence[Sheet], running: set[Phrase]) -> tuple[list[Table], set[Phrase]]:
     """The tables, and the loose phrases that turned out to belong to them."""
-    runs: list[list[tuple[Sheet, Part]]] = []
+    runs: list[Run] = []
     used: set[Phrase] = set()
     for before, sheet in zip([None, *sheets], sheets, strict=False):
         parts = titled(sheet.parts, [phrase for phrase in sheet.phrases if phrase not in running])
@@ -40,12 +43,12 @@ def joined_tables(sheets: Sequence[Sheet], running: set[Phrase]) -> tuple[list[T
 
 
 def _carried_on(
-    run: list[tuple[Sheet, Part]], sheet: Sheet, parts: list[Part], loose: list[Phrase], used: set[Phrase]
+    run: Run, sheet: Sheet, parts: list[Part], loose: list[Phrase], used: set[Phrase]
 ) -> list[Part]:
     """Adds to a table what continues it on this page, and gives the page's other tables."""
     (before, last), first = run[-1], run[0][1]
     model = last if last.table.height > 2 else first
-    is_full = last.extent.bottom > _FULL * before.height
+    is_full = _is_full(last, before)
     above = [
         p for p in loose if (not parts or p.middle < parts[0].extent.top) and not _CONTINUED.search(p.text)
     ]
@@ -66,15 +69,31 @@ def _carried_on(
         between = [p for p in above if not (is_full and p.middle < MARGIN / 2 * sheet.height)]
         if between or is_caption(title) or part.extent.top > sheet.height / 3:
             return parts
-    repeated = repeated_rows(first.table, part.table)
-    if part.table.width != first.table.width or not (repeated or _has_columns_of(part, model)):
-        if not (is_full and (fitted := refitted(part, model))):
-            return parts
+    return parts[_joined(run, model, sheet, part) :]
+
+
+def _joined(run: Run, model: Part, sheet: Sheet, part: Part) -> bool:
+    """Adds the part to the table if it has its columns and no header of its own."""
+    (before, last), first = run[-1], run[0][1]
+    is_full, repeated = _is_full(last, before), repeated_rows(first.table, part.table)
+    if is_full and len(run) == 1 and part.table.width > first.table.width:
+        # A row or two at the foot of a page show their columns less well than the rest does.
+        if not (fitted := refitted(first, part, 0)):
+            return False
+        first = fitted
+    elif part.table.width != first.table.width or not (repeated or _has_columns_of(part, model)):
+        if not (is_full and (fitted := refitted(part, model, repeated))):
+            return False
         part = fitted
     if not repeated_rows(first.table, part.table) and _begins_anew(part, first):
-        return parts
+        return False
+    run[0] = run[0][0], first
     run.append((sheet, part))
-    return parts[1:]
+    return True
+
+
+def _is_full(part: Part, sheet: Sheet) -> bool:
+    return part.extent.bottom > _FULL * sheet.height
 
 
 def _is_last(part: Part, sheet: Sheet, loose: list[Phrase]) -> bool:
@@ -83,7 +102,7 @@ def _is_last(part: Part, sheet: Sheet, loose: list[Phrase]) -> bool:
     if any(_CONTINUED.search(phrase.text) for phrase in under):
         return True
     size = usual_size(part.phrases) if part.phrases else 0
-    is_full = part.extent.bottom > _FULL * sheet.height
+    is_full = _is_full(part, sheet)
     return all(
         is_full and (p.size < 0.95 * size or p.middle > (1 - MARGIN / 2) * sheet.height) for p in under
     )
@@ -94,8 +113,8 @@ def _head(part: Part, before: Sheet, ends: list[Phrase], starts: list[Phrase]) -
     if not part.phrases or any(phrase.middle < part.extent.top for phrase in starts):
         return None
     head = remnant(part, ends, -1)
-    is_low = head and head.extent.bottom > _FULL * before.height
-    return head if head and is_low and sum(map(bool, head.table.rows()[0])) > part.table.width / 2 else None
+    is_row = head and sum(map(bool, head.table.rows()[0])) > part.table.width / 2
+    return head if head and is_row and _is_full(head, before) else None
 
 
 def _has_columns_of(part: Part, model: Part) -> bool:

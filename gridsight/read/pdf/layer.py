@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pypdfium2 import raw
 
-from gridsight.read.pdf.words import Word
+from gridsight.read.pdf.words import Word, is_right_to_left
 
 # PDFium writes U+0002 for a hyphen that ends a line. Symbol fonts keep bullets and ticks in a private range.
 _AS_SHOWN = str.maketrans(
@@ -39,13 +39,17 @@ def read_words(layer: Any, to_pixels: np.ndarray) -> list[Word]:
     words, turn = [], to_pixels[:2].tolist()
     for start, end, box in zip(starts.tolist(), [*starts[1:].tolist(), len(blank)], boxes, strict=True):
         if not blank[start] and (text := _as_shown("".join(characters[start:end]))):
+            # PDFium leaves some right-to-left words in the order in which they are drawn.
+            if origins[start, 0] < origins[end - 1, 0] - 1 and all(map(is_right_to_left, text)):
+                text = text[::-1]
             size, angle, font = _style(layer, start, turn)
             thickness = min(box[2] - box[0], box[3] - box[1])
             # A bitmap font may declare any size, and make up for it in its glyphs.
             size = 1.4 * thickness if thickness > 3 * size else size
             # PDFium guesses at spaces that the file does not hold, and sometimes between all letters.
             spaced = bool(start and blank[start - 1]) and not raw.FPDFText_IsGenerated(layer, start - 1)
-            words.append(Word(text, *box, *origins[start].tolist(), size, angle, font, start, spaced))
+            (left, top, right, bottom), (x, y) = box, origins[start].tolist()
+            words.append(Word(text, left, top, right, bottom, x, y, size, angle, font, start, spaced))
     return [word for word in words if word.size > 0]
 
 

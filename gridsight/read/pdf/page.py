@@ -19,11 +19,11 @@ from gridsight.read.pdf.prose import titled
 from gridsight.read.pdf.scans import is_garbled, recognised_table, recognised_view
 from gridsight.read.pdf.source import Drawn, Source
 from gridsight.read.pdf.view import View, erased
-from gridsight.read.pdf.words import Word, inside, usual_size
+from gridsight.read.pdf.words import Word, bounds, inside, usual_size
 from gridsight.table import Box, Table
 
 #: A scan may carry this many words of real text: a page number, a stamp.
-_STAMP = 30
+_STAMP = 12
 #: Pixels in which the text is smaller than this are drawn again, larger.
 _SMALL = 15
 
@@ -32,40 +32,33 @@ TableReader = Callable[[View, Box], Table | None]
 
 def read_page(source: Source, read: LineReader, number: int) -> Sheet:
     drawn = source.drawn(number)
-    whole = Box(0, 0, *drawn.grey.shape[::-1])
-    sheet = Sheet(number, whole.bottom, np.eye(3), [], [])
-    if view := _written_view(drawn):
-        parts = _parts(view, written_table)
-        rest = view.without([part.extent for part in parts])
-        if any(
-            is_garbled(view, words) for words in (view.words, *(inside(view.words, p.extent) for p in parts))
-        ):
-            return _scanned(source, read, sheet, drawn.grey, whole)
-        if parts or len(view.words) > _STAMP or not view.rules.other.any():
-            pictures = [box for box in drawn.pictures if len(inside(drawn.words, box)) < 4]
-            scans = [_scanned(source, read, sheet, drawn.grey, box, needs_table=True) for box in pictures]
-            to_view = np.linalg.inv(view.page.to_original)
-            parts += [
-                part.moved(to_view @ scan.to_image)
-                for scan in scans
-                for part in scan.parts
-                if legibility([part.table]) > UPRIGHT
-            ]
-            for part, matrix in _sideways(rest):
-                parts.append(part.moved(to_view @ matrix))
-            return _sheet(sheet, view, parts)
-        sheet = _sheet(sheet, view, [])
-    scan = _scanned(source, read, sheet, drawn.grey, whole)
-    return (
-        scan
-        if scan.parts or len(scan.phrases) > len(sheet.phrases) + _STAMP / 3 or not sheet.phrases
-        else sheet
-    )
+    blank, whole = Sheet(number, len(drawn.grey), np.eye(3), [], []), Box(0, 0, *drawn.grey.shape[::-1])
+    scanned = partial(_scanned, source, read, blank, drawn.grey)
+    if not (view := _written_view(drawn)):
+        return scanned(whole)
+    parts = _parts(view, written_table)
+    if any(is_garbled(view, inside(view.words, box)) for box in (bounds(view.words), *_extents(parts))):
+        return scanned(whole)
+    if not parts and len(view.words) <= _STAMP and view.rules.other.any():
+        scan = scanned(whole)
+        if scan.parts or scan.illegible or len(scan.phrases) > 2 * len(view.phrases):
+            return scan
+    others = list(_sideways(view.without(_extents(parts))))
+    for box in drawn.pictures:
+        if len(inside(drawn.words, box)) <= _STAMP:
+            scan = scanned(box, needs_table=True)
+            others += [(part, scan.to_image) for part in scan.parts if legibility([part.table]) > UPRIGHT]
+    to_view = np.linalg.inv(view.page.to_original)
+    return _sheet(blank, view, parts + [part.moved(to_view @ to_image) for part, to_image in others])
+
+
+def _extents(parts: list[Part]) -> list[Box]:
+    return [part.extent for part in parts]
 
 
 def _sheet(sheet: Sheet, view: View, parts: list[Part]) -> Sheet:
-    parts = [parts[index] for index in reading_order([part.extent for part in parts])]
-    phrases = view.without([part.extent for part in parts]).phrases
+    parts = [parts[index] for index in reading_order(_extents(parts))]
+    phrases = view.without(_extents(parts)).phrases
     return Sheet(sheet.number, len(view.artwork), view.page.to_original, parts, phrases)
 
 
@@ -73,7 +66,7 @@ def _parts(view: View, read: TableReader) -> list[Part]:
     """Grids of rules are the surest sign of a table, so they go first."""
     parts: list[Part] = []
     for ruled in (True, False):
-        taken = [part.extent for part in parts]
+        taken = _extents(parts)
         view = view.without(taken)
         for extent in ruled_extents(view) if ruled else open_extents(view, taken):
             table = read(view, extent)
@@ -94,11 +87,16 @@ def _written_view(drawn: Drawn) -> View | None:
     scanned = len(over_ink) > max(len(shown), 5)
     if not (words := shown + over_ink * scanned):
         return None
-    largest = 2 * usual_size(words)
-    words = [word for word in words if word.size < largest or not 10 < word.angle % 90 < 80]  # Watermarks.
+    size = usual_size(words)
+    words = [word for word in words if word.size < 2 * size or not _is_watermark(word, words)]
     degrees = _upright_turn(words) + (tilt(drawn.grey) if scanned else 0)
     artwork = erased(drawn.grey, words) if scanned else drawn.artwork
     return View.turned(Page(drawn.grey), artwork, words, degrees, scanned)
+
+
+def _is_watermark(large: Word, words: list[Word]) -> bool:
+    under = [word for word in inside(words, bounds([large])) if word.size < large.size / 2]
+    return 10 < large.angle % 90 < 80 or len(under) > 1
 
 
 def _upright_turn(words: list[Word]) -> int:
@@ -112,7 +110,7 @@ def _sideways(rest: View) -> Iterator[tuple[Part, np.ndarray]]:
     if len(words) >= 6:
         view = View.turned(rest.page, rest.artwork, words, _upright_turn(words))
         parts = _parts(view, written_table)
-        for part in titled(parts, view.without([part.extent for part in parts]).phrases):
+        for part in titled(parts, view.without(_extents(parts)).phrases):
             yield part, view.page.to_original
 
 

@@ -85,7 +85,8 @@ def _beside(part: Part, parts: Sequence[Part], paragraphs: list[Paragraph], way:
     others: list[tuple[Box, Paragraph | None]] = [
         (other.extent, None) for other in parts if other is not part
     ]
-    edge, found = extent.top if way < 0 else extent.bottom, []
+    edge = extent.top if way < 0 else extent.bottom
+    found: list[Paragraph] = []
     things = [*others, *((paragraph.box, paragraph) for paragraph in paragraphs)]
     for box, paragraph in sorted(things, key=lambda thing: way * (thing[0].top + thing[0].bottom)):
         near, far = (box.top, box.bottom)[::way]

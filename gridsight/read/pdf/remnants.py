@@ -1,6 +1,7 @@
 """Text on the other side of a page break, laid out in the columns of the table that it belongs to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gridsight.read.image.cell_text import unwrapped
 from gridsight.read.pdf.parts import Part
@@ -50,16 +51,20 @@ def remnant(model: Part, phrases: Sequence[Phrase], way: int, headings: bool = F
     return _laid_out(rows, columns, 0 if way > 0 else 1) if rows else None
 
 
-def refitted(part: Part, model: Part) -> Part | None:
-    """In the columns of `model`, if its text keeps to them. A column may be empty on one page."""
-    if not part.phrases or any(_column_of(phrase, model.columns) is None for phrase in part.phrases):
+def refitted(part: Part, model: Part, skipped: int) -> Part | None:
+    """Its rows after the first `skipped`, if they keep to the columns of `model`.
+
+    A column that is empty on one page is not found there.
+    """
+    columns, others = model.columns, model.by_column()
+    rows = [[p for p in part.phrases if top <= p.middle < bottom] for top, bottom in part.rows[skipped:]]
+    places = [(phrase, _column_of(phrase, columns)) for row in rows for phrase in row]
+    lined_up = [any(map(phrase.lines_up, others[place])) for phrase, place in places if place is not None]
+    if not places or len(lined_up) < len(places) or sum(lined_up) < 0.8 * len(places):
         return None
-    others = model.by_column()
-    lined_up = sum(any(map(p.lines_up, others[_column_of(p, model.columns) or 0])) for p in part.phrases)
-    if lined_up < 0.8 * len(part.phrases):
-        return None
-    rows = [[phrase for phrase in part.phrases if top <= phrase.middle < bottom] for top, bottom in part.rows]
-    return _laid_out(list(filter(None, rows)), model.columns, part.table.header_rows)
+    table = part.table
+    fitted = _laid_out(list(filter(None, rows)), columns, 0 if skipped else table.header_rows)
+    return replace(fitted, table=replace(fitted.table, title=table.title))
 
 
 def _column_of(phrase: Phrase, columns: Columns) -> int | None:

@@ -18,6 +18,7 @@ from gridsight.table import Box
 
 #: In font sizes. Words this close are in one cell, and words further apart than the next are in two.
 TIGHT, _LOOSE = 0.4, 1.5
+_MOST_ENLARGEMENT = 3
 
 
 class _Axis(NamedTuple):
@@ -40,7 +41,7 @@ def settled_grid(view: View, extent: Box) -> Grid | None:
     if not (words and phrases):
         return None
     picture, origin = view.alone(extent)
-    marks = mark(picture, TEXT_SIZE / usual_size(words))
+    marks = mark(picture, min(TEXT_SIZE / usual_size(words), _MOST_ENLARGEMENT))
     x, y = map(_Axis, origin, marks.step, marks.text.shape[::-1])
     own = Box(
         x.to_marks(extent.left), y.to_marks(extent.top), x.to_marks(extent.right), y.to_marks(extent.bottom)

@@ -32,7 +32,7 @@ def settle_spans(
     down[numbers[:-1] & numbers[1:]] = 0
     if (depth := int(np.searchsorted(ys, body))) > 1:
         # A column with one name, under or over nothing, has it for the whole depth of the header.
-        merged = np.pad(across[:depth] > MERGED, ((0, 0), (1, 1))).any(axis=0)
+        merged = np.pad((across[:depth] > MERGED).any(axis=0), 1)
         down[: depth - 1, (filled[:depth].sum(axis=0) == 1) & ~merged[:-1] & ~merged[1:] & merged.any()] = 1
     _obey(across, _ruled(view.rules.upright, ys, xs), filled, is_grid)
     _obey(down.T, _ruled(view.rules.level.T, xs, ys), filled.T, is_grid)

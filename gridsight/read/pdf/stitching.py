@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from gridsight.read.image.cell_text import unwrapped
 from gridsight.table import Cell, Table
@@ -90,7 +91,8 @@ def _repeats(names: Row, row: Row) -> bool:
 
 
 def _letters(row: Row) -> str:
-    return "".join("".join(row).split())
+    """A merged cell counts once, however many columns it was found to cover."""
+    return "".join("".join(text for text, _ in groupby(row)).split())
 
 
 def _header_letters(table: Table) -> list[str]:

@@ -129,19 +129,22 @@ def text_of(words: Sequence[Word]) -> str:
     return unwrapped([*lines, _in_file_order([word for word in words if word.angle])])
 
 
+def is_right_to_left(character: str) -> bool:
+    return unicodedata.bidirectional(character) in ("R", "AL")
+
+
 def _in_file_order(words: Sequence[Word]) -> str:
-    pieces, last = [], None
+    pieces, end = [], -1
     for word in sorted(words, key=lambda word: word.order):
-        touches = last and word.order == last.order + len(last.text)
-        pieces.append(word.text if touches or not last else " " + word.text)
-        last = word
+        pieces.append(word.text if end in (-1, word.order) else " " + word.text)
+        end = word.order + len(word.text)
     return "".join(pieces)
 
 
 def _line_text(words: Sequence[Word]) -> str:
     if len(words) == 1:
         return words[0].text
-    if any(unicodedata.bidirectional(word.text[0]) in ("R", "AL") for word in words):
+    if any(is_right_to_left(word.text[0]) for word in words):
         return _in_file_order(words)
     main, pieces = max(words, key=lambda word: word.size), []
     for last, word in zip([None, *words], words, strict=False):
