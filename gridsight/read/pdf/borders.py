@@ -51,16 +51,21 @@ def row_borders(
 
 def column_borders(borders: np.ndarray, walls: list[int], phrases: Sequence[Phrase], body: float) -> Changes:
     """A rule parts columns, and so does a gap that has values on both sides."""
-    size, levels, edges = usual_size(phrases), levels_of(phrases), borders.tolist()
+    size, levels = usual_size(phrases), levels_of(phrases)
     kept = _near(borders, walls, size)
     is_ruled = kept.mean() >= 0.5
-    placed = [[(bisect_left(edges, phrase.centre), phrase.text) for phrase in level] for level in levels]
-    for index in np.flatnonzero(~kept).tolist():
-        kept[index] = not _is_one_column(placed, index, is_ruled)
     added: list[float] = [wall for wall in walls if not _near(borders, [wall], 2 * size).any()]
     rows = [level for level in levels if len(level) > 1 and level[0].middle > body]
-    if is_ruled or len(rows) < 2:
-        return kept, added
+    if not is_ruled and len(rows) > 1:
+        added += _missed_gutters(rows, borders.tolist())
+    edges = sorted([*borders.tolist(), *added])
+    placed = [[(bisect_left(edges, phrase.centre), phrase.text) for phrase in level] for level in levels]
+    for index in np.flatnonzero(~kept).tolist():
+        kept[index] = not _is_one_column(placed, edges.index(borders[index]), is_ruled)
+    return kept, added
+
+
+def _missed_gutters(rows: list[Level], edges: list[int]) -> list[float]:
     neighbours = [
         (a, b)
         for row in rows
@@ -68,10 +73,11 @@ def column_borders(borders: np.ndarray, walls: list[int], phrases: Sequence[Phra
         if (b.apart or (a.is_number and b.is_number))
         and bisect_left(edges, a.centre) == bisect_left(edges, b.centre)
     ]
-    for start, end in gutters_of(rows).tolist():
-        if sum(a.right <= start + 1 and end <= b.left for a, b in neighbours) >= max(2, len(rows) / 2):
-            added.append((start + end) / 2)
-    return kept, added
+    return [
+        (start + end) / 2
+        for start, end in gutters_of(rows).tolist()
+        if sum(a.right <= start + 1 and end <= b.left for a, b in neighbours) >= max(2, len(rows) / 2)
+    ]
 
 
 def _near(borders: np.ndarray, rules: list[int], size: float) -> np.ndarray:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from gridsight.read.image.locate import levelled, overview, reading_order
+from gridsight.read.image.locate import levelled, overview, reading_order, shared
 from gridsight.read.image.page import Page, tilt
 from gridsight.read.image.reader import READABLE, UPRIGHT, legibility
 from gridsight.read.image.recogniser import LineReader
@@ -45,7 +45,8 @@ def read_page(source: Source, read: LineReader, number: int) -> Sheet:
             return scan
     others = list(_sideways(view.without(_extents(parts))))
     for box in drawn.pictures:
-        if len(inside(drawn.words, box)) <= _STAMP:
+        is_read = any(shared(part.moved(view.page.to_original).extent, box) > 0.5 for part in parts)
+        if not is_read and len(inside(drawn.words, box)) <= _STAMP:
             scan = scanned(box, needs_table=True)
             others += [(part, scan.to_image) for part in scan.parts if legibility([part.table]) > UPRIGHT]
     to_view = np.linalg.inv(view.page.to_original)
