@@ -17,6 +17,7 @@ from gridsight.annotate.sources import is_annotated
 from gridsight.annotate.traces import require_visible, trace
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
 from gridsight.solve import METHODS
+from gridsight.solve.agreement import cell_texts
 from gridsight.solve.examples import answer_texts, extra
 from gridsight.table import Table
 
@@ -114,8 +115,8 @@ def _solved(case: Case, method: str, truth: Truth | None) -> Kept:
 
 def _annotation(case: Case, method: str, kept: Kept) -> dict[str, Any]:
     result, example = kept.truth.result, case.example
-    is_long = isinstance(result, Table) and result.height * result.width > _MOST_ANSWER_CELLS
-    answers = example.answers or (None if is_long else answer_texts(result, example) or None)
+    texts = cell_texts(result) if isinstance(result, Table) else answer_texts(result, example)
+    answers = example.answers or (texts if 0 < len(texts) <= _MOST_ANSWER_CELLS else None)
     return {
         "context": kept.context or example.context,
         "answers": answers,

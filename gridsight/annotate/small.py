@@ -80,8 +80,11 @@ def _in_words(case: Case, code: str) -> str:
     answer = rerun(case.problem, code)
     if not answer.computed:
         raise RejectedError(Cause.BAD_FORMAT, "The program cannot be put into words.")
-    cells = f" The cells to read are {answer.list_cells()}." * bool(answer.evidence)
-    return f"The question comes down to {answer.computed}.{cells}"
+    if answer.table:
+        return f"The steps are: {answer.computed}."
+    cells = answer.list_cells()
+    is_complete = bool(cells) and not re.search("…|and more$", cells)
+    return f"The question comes down to {answer.computed}." + f" The cells to read are {cells}." * is_complete
 
 
 def _confirmed(case: Case, answer: list[str]) -> Truth:

@@ -213,6 +213,7 @@ def test_the_eight_merge_templates_mean_what_they_say(annotate):
     assert {example.checked_by for example in kept} == {"gold"}
     one, other = ({row[0] for row in t.rows()} for t in problem_for(kept[0], "spreadsheet").tables.values())
     assert one - other and other - one
+    assert any("" in example.answers for example in kept)
 
 
 def test_every_table_of_a_plain_file_gets_questions(annotate, tmp_path):

@@ -114,7 +114,7 @@ def _replacements(value: Any, result: str) -> Iterator[object]:
 def _other_tables(code: str, tables: Mapping[str, Table]) -> Iterator[_Trial]:
     """Cells that the program names are left as they are at first, so that its look-ups still find them."""
     typed = [n.value for n in ast.walk(ast.parse(code)) if isinstance(n, ast.Constant)]
-    named = [text.casefold() for text in typed if isinstance(text, str) and len(text) > 1]
+    named = {str(value).casefold() for value in typed}
 
     def reworded(text: str) -> str:
         if text.casefold() in named:
@@ -131,6 +131,11 @@ def _other_tables(code: str, tables: Mapping[str, Table]) -> Iterator[_Trial]:
         lambda cells, column: [re.sub(r"\d+", str(column + 1), text) if column else text for text in cells],
         lambda cells, column: [re.sub(r"\d+", str(99 - column), text) if column else text for text in cells],
     ]
+
+    def rewording(only: int, cells: list[str], column: int) -> list[str]:
+        return list(map(reworded, cells)) if column == only else cells
+
+    changes += [partial(rewording, column) for column in range(min(next(iter(tables.values())).width, 20))]
     for change in changes:
         yield ast.parse(code), {name: _with_body(table, change) for name, table in tables.items()}
     yield ast.parse(code), {name: _turned(table) for name, table in tables.items()}
