@@ -1,72 +1,61 @@
-"""How often `ask` is right, and how long a cold `gridsight ask` takes beside plain transformers.
+"""Seconds for a warm question, beside the same model writing one greedy program from the same prompt.
 
-python benchmarks/ask.py questions QUESTIONS.jsonl [-n 30] [--seed 0] [--true-tables] [--model M]
-python benchmarks/ask.py cold QUESTION FILE [--model M]
+python benchmarks/ask.py QUESTIONS.jsonl [-n 30] [--model M] [--smoke]
+
+Each table is read beforehand. Both sides run their program in the sandbox.
 """
 
 import argparse
 import random
 import statistics
 import time
-from collections import defaultdict
-from itertools import chain, zip_longest
+from collections.abc import Callable
 from pathlib import Path
 
-from gridsight.errors import InputError
-from gridsight.models import open_model
-from gridsight.read import load
-from gridsight.solve import Problem, solve
-from gridsight.table import Document
-from gridsight.tasks import Example, read_examples, same_answer
+from gridsight import sandbox
+from gridsight.models import Model, open_model
+from gridsight.solve import Audience, Problem, solve
+from gridsight.solve.examples import problem_for
+from gridsight.solve.methods.guided import Guided
+from gridsight.tasks import read_examples
+
+SMOKE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LONGEST_PROGRAM = 64
 
 
-def sample(examples: list[Example], count: int, seed: int) -> list[Example]:
-    """The same number from each benchmark, as far as they go."""
-    random.Random(seed).shuffle(examples)
-    groups = defaultdict(list)
-    for example in examples:
-        groups[example.benchmark].append(example)
-    return list(filter(None, chain.from_iterable(zip_longest(*groups.values()))))[:count]
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
 
 
-def questions(options: argparse.Namespace) -> None:
-    model = open_model(options.model)
-    examples = [example for example in read_examples(options.file) if example.question and example.answers]
-    examples = sample(examples, options.n, options.seed)
-    counts, seconds = defaultdict(int), []
-    for example in examples:
-        start = time.perf_counter()
-        try:
-            document = Document((example.load_table(),)) if options.true_tables else load(example.image_path)
-        except InputError as error:
-            counts["unread"] += 1
-            print(f"unread  {example.id}: {error}", flush=True)
-            continue
-        problem = Problem(example.question, [document], (), example.context or "", example.choices or ())
-        answer = solve(problem, model)
-        seconds.append(time.perf_counter() - start)
-        right = same_answer(answer.answer, example.answers, getattr(example, "scale", None) or "")
-        counts["answered"] += bool(answer.answer)
-        counts["cannot tell"] += not answer.answer
-        counts["by code"] += answer.basis == "code"
-        counts["right"] += right
-        counts["confident"] += answer.confident
-        counts["confident and right"] += answer.confident and right
-        print(f"{'right' if right else 'wrong'}   {example.id}: {answer.code!r} -> {answer}", flush=True)
-    print(f"\n{model.name}, {len(examples)} questions, seed {options.seed}")
-    for name, count in counts.items():
-        print(f"{name:20} {count:4} {count / len(examples):5.0%}")
-    print(f"{'median seconds':20} {statistics.median(seconds or [0]):6.1f}")
+def greedy(problem: Problem, model: Model) -> float:
+    prompt = Guided().prompt(problem, Audience())
+
+    def write_and_run() -> None:
+        reply = model.chat(prompt.messages, max_tokens=LONGEST_PROGRAM, fixed_messages=prompt.fixed_messages)
+        sandbox.run(reply.text, tables=problem.tables)
+
+    return seconds(write_and_run)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("file", type=Path)
     parser.add_argument("-n", type=int, default=30)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--true-tables", action="store_true", help="use the true cells, not the images")
     parser.add_argument("--model")
-    questions(parser.parse_args())
+    parser.add_argument("--smoke", action="store_true", help="three questions for a tiny model")
+    options = parser.parse_args()
+    model = open_model(SMOKE_MODEL if options.smoke else options.model)
+    examples = [example for example in read_examples(options.file) if example.question]
+    chosen = random.Random(0).sample(examples, 1 + (3 if options.smoke else options.n))
+    warm_up, *problems = (problem_for(example, "grounded") for example in chosen)
+    solve(warm_up, model)
+    # One side after the other: the model keeps its last prompt, which would spare the second its reading.
+    ours = statistics.median(seconds(solve, problem, model) for problem in problems)
+    theirs = statistics.median(greedy(problem, model) for problem in problems)
+    print(f"{model.name}, median of {len(problems)} questions")
+    print(f"gridsight {ours:.2f} s, one greedy program {theirs:.2f} s, ratio {ours / theirs:.2f}")
 
 
 if __name__ == "__main__":

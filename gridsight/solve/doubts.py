@@ -6,15 +6,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gridsight.solve import analysis
+from gridsight.solve.agreement import states
 from gridsight.solve.answer import Evidence
 from gridsight.solve.attempt import Attempt
+from gridsight.solve.choosing import Choice
 from gridsight.solve.methods import Prompt
 from gridsight.solve.problem import Problem
 from gridsight.table.values import unsettled_columns
-from gridsight.tasks import same_answer
 
 #: A grammar forces some program on a model that has none in mind; it then rates its own tokens low.
 LEAST_LOGPROB = -3.0
+#: Of answers whose chance is above this, about nine in ten are right.
+LEAST_CHANCE = 0.7
+_WORDS_NAMED = 4
 
 
 def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
@@ -24,18 +28,36 @@ def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
         yield "The model saw only some of the rows."
 
 
-def about_program(tried: Attempt, prompt: Prompt, values: list[str]) -> Iterator[str]:
-    """`values` is empty when the result is a table or a chart."""
-    logprob, written = tried.reply.logprob, list(tried.solution.answer)
-    if prompt.grammar and not written and logprob is not None and logprob < LEAST_LOGPROB:
+def about_choice(choice: Choice, prompt: Prompt) -> Iterator[str]:
+    if choice.chance >= LEAST_CHANCE:
+        return
+    yield (
+        "The question can be read in other ways."
+        if choice.rivals
+        else "The program may not fit the question."
+    )
+    option = prompt.options[choice.best.reply.text]
+    if unused := [*option.ignored, *option.unknown][:_WORDS_NAMED]:
+        yield f"It makes no use of: {', '.join(unused)}."
+
+
+def contrary_answer(tried: Attempt, prompt: Prompt, values: list[str]) -> list[str]:
+    """What the model wrote, if its program gives something else. `values` is empty for a table or a chart."""
+    written = list(tried.solution.answer)
+    # A model that saw part of the table can only guess at what its program will print.
+    return written if values and prompt.shows_all_rows and not states(written, [*values]) else []
+
+
+def about_program(tried: Attempt, prompt: Prompt, contrary: list[str]) -> Iterator[str]:
+    logprob = tried.reply.logprob
+    if prompt.grammar and not tried.solution.answer and logprob is not None and logprob < LEAST_LOGPROB:
         yield "The model was unsure of this program."
     if not tried.uses_table:
         yield "The program's result is typed in, not computed from the table."
     if tried.solution.declined:
         yield "The model wrote that it cannot tell."
-    # A model that saw part of the table can only guess at what its program will print.
-    elif values and written and prompt.shows_all_rows and not same_answer(values, written):
-        yield f"The model wrote {'; '.join(written)}, but its program gives another result."
+    if contrary:
+        yield f"The model wrote {'; '.join(contrary)}, but its program gives another result."
 
 
 def about_cells(evidence: Sequence[Evidence], problem: Problem) -> Iterator[str]:

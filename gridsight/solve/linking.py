@@ -20,7 +20,7 @@ MENTIONS_PER_COLUMN = 4
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+")
 _ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|[es]|(?<=\w{5})y)$")
-_FILLER = frozenset(
+FILLER = frozenset(
     """a about after all an and any are as at be been before between both but by can did do does each for from
     had has have how i in is it its many me more most much not of on or our s show than that the their there
     these they this those to was we were what when where which who whom whose why will with""".split()  # noqa: SIM905
@@ -41,7 +41,7 @@ class Links:
 
 def terms(text: str) -> list[str]:
     """The distinct words that carry meaning, without their endings."""
-    words = (word for word in _WORD.findall(text.lower()) if word not in _FILLER)
+    words = (word for word in _WORD.findall(text.lower()) if word not in FILLER)
     return list(dict.fromkeys(_ENDING.sub("", word) for word in words))
 
 
@@ -50,9 +50,10 @@ def link(question: str, table: Table, name: str = "") -> Links:
     found = set(wanted) & set(terms(" ".join([name, table.title, *column_names(table)])))
     row_scores = np.zeros(table.height - table.header_rows, dtype=np.float32)
     mentions = []
-    for column in table.columns:
+    numbers = [term for term in wanted if not term.isalpha()]
+    for column, shapes in zip(table.columns, table.body.columns, strict=True):
         body = column[table.header_rows :]
-        rows, scores, hits = _score_cells(body, wanted)
+        rows, scores, hits = _score_cells(body, wanted if shapes.has_letters else numbers)
         row_scores[rows] += scores
         found |= hits
         mentions.append(_best_texts(body, rows, scores, set(wanted)))
@@ -75,8 +76,10 @@ def _score_cells(
 
 
 def _holding(cells: pa.Array, wanted: list[str]) -> pa.Array:
+    if not wanted:
+        return pa.array([], pa.uint64())
     words = "|".join(re.escape(t) + (r"\pL{0,3}" if len(t) > 3 and t.isalpha() else "") for t in wanted)
-    pattern = f"(?:^|{_EDGE})(?:{words})(?:{_EDGE}|$)" if wanted else r"[^\s\S]"
+    pattern = f"(?:^|{_EDGE})(?:{words})(?:{_EDGE}|$)"
     return pc.indices_nonzero(pc.match_substring_regex(cells, pattern, ignore_case=True))
 
 

@@ -280,3 +280,18 @@ def test_report_pages_through_misses_with_images_and_keeps_text_as_text(
         assert page.inner_text("#shown") == "26–50 of 60"
         page.fill("#search", "Q59")
         assert page.locator("article").count() == 1
+
+
+def test_question_with_no_answer_is_right_only_if_declined(evaluate, write_lines):
+    replies = {"declined": "<answer>cannot tell</answer>", "failed": "<code>1 / 0</code>"}
+    replies["answered"] = '<code>print(total("Cost"))</code>'
+    file = write_lines("q.jsonl", [example(id, question=f"{id}?", answers=[]) for id in replies])
+
+    def reply(request):
+        return next(text for id, text in replies.items() if f"{id}?" in str(request))
+
+    with ModelServer(reply) as server:
+        ran = evaluate("questions", file, "--base-url", server.url)
+
+    assert [id for id, mark in ran.marks.items() if not mark.get("cause")] == ["declined"]
+    assert "1 of 3, 0.0% of them right" in ran.stdout

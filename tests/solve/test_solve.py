@@ -383,3 +383,19 @@ def test_semicolons_suggest_a_decimal_comma(scripted, cells, total, confident):
     answer = solve(about(table), scripted(tagged('total("n")')))
 
     assert (answer.answer, answer.confident) == ([total], confident)
+
+
+def test_written_answer_that_the_program_contradicts_is_an_alternative(scripted):
+    answer = solve(about(TOWNS), scripted(tagged('print(total("Pop"))', "160")))
+
+    assert (answer.answer, [other.answer for other in answer.alternatives]) == (["159"], [["160"]])
+
+
+@pytest.mark.parametrize(("seen", "alternatives"), [("68", []), ("63", [["63"]])])
+def test_doubtful_cell_is_checked_against_what_a_vision_model_sees(scripted, seen, alternatives):
+    model = scripted(tagged('print(value("Ash", "Pop"))'), tagged(answer=seen), sees_images=True)
+
+    answer = solve(about(replace(TOWNS, confidence={(2, 2): 0.5}), images=[PICTURE]), model)
+
+    assert (answer.answer, answer.confident, len(model.requests)) == (["68"], False, 2)
+    assert [other.answer for other in answer.alternatives] == alternatives

@@ -67,6 +67,22 @@ def evaluate(program, **tables):
         ('lowest("Sales", averages_by("Region", "Sales"))', 800),
         ('difference(value("Mill Lane", "Sales"), value("Quay Street", "Sales"))', 1800),
         ('percent_of(value("Mill Lane", "Sales"), total("Sales"))', 15),
+        ('count(rows_where("Opened", "==", "March"))', 1),
+        ('count(rows_where("Opened", ">=", "February 2021"))', 1),
+        ('count(rows_where("Shop", "mentions", "mark"))', 0),
+        ('(rows_where("Sales", "==", 3000) - rows_named("Quay"))["Shop"]', "Old Market"),
+        ('rows_after("Quay Street")["Shop"]', ["Old Market", "New Market"]),
+        ('row_number(2)["Shop"]', "Quay Street"),
+        ('rank_of("Mill Lane", "Sales")', 3),
+        ('exists(rows_named("Mill Lane").and_where("Staff", ">", 4))', False),
+        ('row_with_highest("Sales / Staff")["Shop"]', "New Market"),
+        ('most_common("year of Opened")', "2021"),
+        ('counts_by("Region")["count"]', [2, 1]),
+        ('summary_by("Region", "Sales", ["lowest", "highest"], "North")["lowest Sales"]', 1200),
+        ('fraction(value("Mill Lane", "Sales"), total("Sales"))', "3/20"),
+        ('days_between(value("Quay", "Opened"), value("Old", "Opened"))', 47),
+        ('is_earlier(value("Quay", "Opened"), value("Mill", "Opened"))', False),
+        ('minutes_between("11:40 PM", "12:05 a.m.")', 25),
         ("(row_count(), column_count(), cell_at(2, 5))", (6, 6, "$1,200")),
         ('locate("North")', ["(2, 2)", "(4, 2)"]),
     ],
@@ -214,3 +230,21 @@ def test_bound_of_unclear_day_and_month_is_refused():
 
 def test_number_given_as_text_is_read_as_its_column_is():
     assert column_of("1.200", "950,5").rows_where("X", "==", "1.200")["Name"] == "n0"
+
+
+def test_durations_add_up_to_a_duration():
+    assert str(column_of("3:45", "58:20").total("X")) == "1:02:05"
+
+
+def test_dates_with_no_year_are_ordered_unless_they_run_into_a_new_one():
+    assert column_of("Apr 9", "Apr 10", "May 1").highest("X") == "May 1"
+    with pytest.raises(ValueError, match="not a number"):
+        column_of("Nov 9", "Dec 10", "Jan 1").highest("X")
+
+
+def test_stem_and_leaf_plot_unfolds_to_its_numbers():
+    plot = Helpers(Table.from_rows([["Stem", "Leaf"], ["0", "7"], ["1", ""], ["12", "0 4 4"]]))
+
+    plot.unfold_leaves()
+
+    assert (plot.count(), plot.total("Value")) == (4, 375)

@@ -7,12 +7,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gridsight.models import Message, Reply
+from gridsight.models import Message
 from gridsight.solve.problem import Problem
 from gridsight.solve.reply import Solution, parse_tagged, write_tagged
 from gridsight.table import Table
 
 REPLY_TOKENS = 1024
+
+
+class Option(NamedTuple):
+    """What is known of a ready program before a model rates it."""
+
+    logprob: float
+    #: The names and numbers in the question that it leaves out, and the words that the table does not know.
+    ignored: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    #: It uses a column that the question does not name.
+    is_guess: bool = False
+    is_verdict: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,8 @@ class Prompt:
     #: How many leading messages are the same for every question.
     fixed_messages: int = 0
     grammar: str | None = None
+    #: Ready replies for the model to rate instead of writing one.
+    options: Mapping[str, Option] = field(default_factory=dict)
     max_tokens: int = REPLY_TOKENS
     #: False when rows were left out, so that only a program can give a complete answer.
     shows_all_rows: bool = True
@@ -61,10 +75,6 @@ class Method(ABC):
 
     def inputs(self, problem: Problem) -> Inputs:
         return Inputs()
-
-    def rival_grammar(self, prompt: Prompt, reply: Reply) -> str | None:
-        """A grammar for a second reply, if this one is poor enough. The more probable of the two is kept."""
-        return None
 
     def repair_request(self, error: str) -> str | None:
         """What to tell the model after its program failed, or None if another try could only be a guess."""

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import isnan
 
-from gridsight.table.helpers.quantities import minute_of_day
+from gridsight.table.helpers.quantities import calendar_day, minute_of_day
 from gridsight.table.values.dates import parse_date
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "days_between",
     "difference",
     "fraction",
+    "is_earlier",
     "mean",
     "minutes_between",
     "percent_change",
@@ -62,3 +63,11 @@ def minutes_between(start: str, end: str) -> float:
     if isnan(minutes):
         raise ValueError(f"{start!r} and {end!r} are not both times of day.")
     return minutes % (24 * 60)
+
+
+def is_earlier(one: str, other: str) -> bool:
+    """Whether one date, or time of day, comes before another."""
+    for read in (calendar_day, minute_of_day):
+        if not isnan(lead := read(str(other)) - read(str(one))):
+            return lead > 0
+    raise ValueError(f"{one!r} and {other!r} are not both dates, or both times of day.")

@@ -106,7 +106,8 @@ class Field:
         """NaN where a cell has no digits. "4 laps" and "3rd" count as numbers, and "1:05.2" as seconds."""
         if self.values is not None:
             return self.values[rows]
-        numbers, units, unclear = (array[rows] for array in self._quantities)
+        numbers, units, unclear = self._quantities
+        numbers, units, unclear = numbers[rows], units[rows], unclear[rows]
         if unclear.any():
             raise ValueError(f"{self.value(rows[unclear][0])!r} in column {self.name!r} is not a number.")
         present = ~np.isnan(numbers)
@@ -123,6 +124,8 @@ class Field:
         """Where this text would stand among the sort keys, or NaN."""
         if self._moments is not None:
             return self._moments[1](text)
+        if quantities.is_time_of_day(text):  # As a duration, 13:00 has the same key as 1 PM.
+            return quantities.minute_of_day(text)
         number = parse_number(text, self.mark)
         return quantities.quantity(text)[0] if number is None else number
 

@@ -51,7 +51,7 @@ class Grouping(Selecting):
         return _all_of([*labels, sizes])
 
     def summary_by(self, group: Names, column: Names, statistic: Names, rows: RowsLike | None = None) -> Rows:
-        """As `totals_by`, for any of total, average, median, highest and lowest. Each argument may be a list."""
+        """As `totals_by`, for total, average, median, highest or lowest. Any of the three may be a list."""
         chosen, statistics = self._select(rows), _listed(statistic)
         fields, members = self._groups(group, chosen)
         for name in _listed(column):

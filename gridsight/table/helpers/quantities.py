@@ -1,4 +1,4 @@
-"""Cells that are no plain numbers but can be ordered, and some of them added: 4 laps, 3rd, 1:05.2, 9 PM, May."""
+"""Cells that are no plain numbers, but can be ordered or even added: 4 laps, 3rd, 1:05.2, 9 PM, May."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ class Values(list[Value]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rows:
-    """Some rows of a table. `rows["Price"]` reads a column; `a | b`, `a & b` and `a - b` combine selections."""
+    """Some rows of a table. `rows["Price"]` reads a column; `a | b`, `a & b` and `a - b` combine them."""
 
     sheet: Sheet
     indices: Indices

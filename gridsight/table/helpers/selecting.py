@@ -29,7 +29,7 @@ class Selecting:
         return Rows(self.sheet, np.unique(np.concatenate([self._find(name)[1] for name in names])))
 
     def rows_where(self, column: str, test: str, value: object) -> Rows:
-        """The rows that pass a test: ==, !=, >, >=, <, <=, contains or mentions. Add more with `.and_where`."""
+        """The rows that pass a test: ==, !=, >, >=, <, <=, contains or mentions. `.and_where` adds one."""
         return self.all_rows().and_where(column, test, value)
 
     def row_with_highest(self, column: str, rows: RowsLike | None = None, place: int = 1) -> Rows:

@@ -59,6 +59,10 @@ class Helpers(Grouping):
         """Whether there is any such row."""
         return len(self._select(rows)) > 0
 
+    def rank_of(self, row: RowsLike, column: str) -> int:
+        """The row's place when the highest comes first."""
+        return len(self.rows_where(column, ">", self.first_row(row)[column])) + 1
+
     def row_total(self, row: str) -> float:
         """The sum across a row's columns of numbers, leaving out a Total column."""
         return sum(self._across(row).values())
@@ -80,7 +84,7 @@ class Helpers(Grouping):
         return self._select(rows).require().to_table(columns)
 
     def unfold_leaves(self) -> None:
-        """From here on, read a stem-and-leaf plot as the numbers that it stands for, in the column "Value"."""
+        """From here on, read a stem-and-leaf plot as its numbers, in the column "Value"."""
         stems, leaves = self.sheet.fields[:2]
         numbers = [
             float(f"{stems.cells[row].as_py()}{leaf}")
