@@ -12,12 +12,14 @@ from gridsight.annotate.case import Case
 from gridsight.annotate.checks.cells import amounts, words
 from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.rewriting import as_verdict, self_contained
+from gridsight.annotate.settings import STRUCTURE_TASKS
 from gridsight.annotate.traces import checked, labelled
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.models import Message, Model, Reply
 from gridsight.solve import METHODS, Solution, agreement, analysis, rerun, solve
 from gridsight.solve.examples import answer_texts
 from gridsight.table import Table, formats
+from gridsight.table.helpers.lookups import Lookups
 
 _READING = (
     Message("system", "Answer the question from the table. Reply with the answer alone."),
@@ -39,7 +41,8 @@ def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
         result, outcome = run(code, METHODS["grounded"].inputs(case.problem))
         if truth:
             require_match(result, truth.result, case.example)
-        if doubt := chosen["doubt"] or _sign_of_luck(case, code, result):
+        doubt = chosen["doubt"] or _sign_of_luck(case, code, result)
+        if doubt and not (truth and _only_looks_up(case, code)):
             raise RejectedError(Cause.TEACHER_UNSURE, doubt)
         answer = ("The printed table",) if isinstance(result, Table) else answer_texts(result, case.example)
         truth = truth or _confirmed(case, list(answer))
@@ -63,6 +66,12 @@ def _chosen_program(case: Case) -> dict[str, str]:
 
     tables = [formats.write(table, "html") for table in case.tables]
     return json.loads(case.teacher.once([tables, case.problem.context, case.problem.request], choose).text)
+
+
+def _only_looks_up(case: Case, code: str) -> bool:
+    """A layout look-up that gives the gold of a structure task leaves no other reading to doubt."""
+    is_layout = all(hasattr(Lookups, name) for name in analysis.given_functions(code))
+    return is_layout and case.example.task in STRUCTURE_TASKS
 
 
 def _sign_of_luck(case: Case, code: str, result: object) -> str:

@@ -171,7 +171,7 @@ def small_teacher(monkeypatch):
 def test_a_small_teachers_helper_line_becomes_a_trace_that_needs_no_table(
     annotate, small_teacher, fields, code, printed
 ):
-    small_teacher(code)
+    small_teacher(code, confident="task" not in fields)
 
     [kept] = annotate([OLDEST | fields], None).kept
 
