@@ -46,7 +46,7 @@ def small_trace(case: Case, method: str, truth: Truth | None) -> Kept:
             raise RejectedError(Cause.TEACHER_UNSURE, doubt)
         answer = ("The printed table",) if isinstance(result, Table) else answer_texts(result, case.example)
         truth = truth or _confirmed(case, list(answer))
-        reason = _in_words(case, code)
+        reason = _in_words(case, code, bool(outcome.cells_read))
         if method == "vision":
             code = self_contained(code, case.tables[0], {column for *_, column in outcome.cells_read})
         solution = Solution(reason, as_verdict(code, result, case), tuple(answer))
@@ -85,14 +85,15 @@ def _sign_of_luck(case: Case, code: str, result: object) -> str:
     return next((f"The program makes no use of {numeral}." for numeral in unused), "")
 
 
-def _in_words(case: Case, code: str) -> str:
+def _in_words(case: Case, code: str, reads_cells: bool) -> str:
+    """Where no cell was read, an answer's evidence is only the cells that happen to equal it."""
     answer = rerun(case.problem, code)
     if not answer.computed:
         raise RejectedError(Cause.BAD_FORMAT, "The program cannot be put into words.")
     if answer.table:
         return f"The steps are: {answer.computed}."
     cells = answer.list_cells()
-    is_complete = bool(cells) and not re.search("…|and more$", cells)
+    is_complete = reads_cells and not re.search("…|and more$", cells)
     return f"The question comes down to {answer.computed}." + f" The cells to read are {cells}." * is_complete
 
 

@@ -211,3 +211,13 @@ def test_a_small_teacher_must_also_read_its_programs_result_off_the_table(
 
     assert [kept["checked_by"] for kept in run.kept] == checks
     assert "How many seats has Alba?" in json.dumps(run.kept + run.rejects)
+
+
+def test_reasoning_names_no_cell_that_only_happens_to_equal_the_answer(annotate, small_teacher):
+    small_teacher("row_count()")
+
+    [kept] = annotate(
+        [{"table": "A,B\nx,3\ny,9\n", "task": "TSD", "question": "Rows?", "answers": ["3"]}], None
+    ).kept
+
+    assert "cells" not in METHODS["grounded"].parse(kept["reply"]).reason
