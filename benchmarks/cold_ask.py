@@ -20,19 +20,18 @@ SMOKE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FIRST_ASK = """
 import json
 from gridsight.cli import main
-from gridsight.models import Model
+from gridsight.models.embedded.model import EmbeddedModel
 
-chat = Model.chat
+rate = EmbeddedModel.rate
 
-def recorded(model, messages, **options):
-    reply = chat(model, messages, **options)
+def recorded(model, messages, replies, fixed_messages=0):
     turns = [{"role": message.role, "content": message.text} for message in messages]
-    counts = {"prompt_tokens": reply.prompt_tokens, "reply_tokens": reply.reply_tokens}
-    if options.get("fixed_messages"):
-        print(json.dumps({"model": model.name, "turns": turns, **counts}), flush=True)
-    return reply
+    tokens = model._template.prompt(messages), model._template.vocabulary.reply_tokens(replies[0])
+    counts = {"prompt_tokens": len(tokens[0]), "reply_tokens": len(tokens[1])}
+    print(json.dumps({"model": model.name, "turns": turns, **counts}), flush=True)
+    return rate(model, messages, replies, fixed_messages)
 
-Model.chat = recorded
+EmbeddedModel.rate = recorded
 main()
 """
 PLAIN_TRANSFORMERS = """

@@ -60,7 +60,7 @@ def run_solution(reply: Reply, solution: Solution, prompt: Prompt, inputs: Input
     uses_table = _uses_table(solution.code, inputs)
     if _is_empty(outcome.result):
         outcome = Outcome(error="The program gave no result.")
-    elif not uses_table and not prompt.shows_all_rows:
+    elif not uses_table and (_rebuilds_table(solution.code, inputs) or not prompt.shows_all_rows):
         outcome = Outcome(error="The program types in its own data, where it must read all of the table.")
     return Attempt(reply, solution, outcome, uses_table)
 
@@ -69,6 +69,13 @@ def _uses_table(code: str, inputs: Inputs) -> bool:
     if not inputs.tables and not inputs.files:
         return not analysis.echoes_constant(code)
     return analysis.output_uses(code, analysis.table_names(code) if inputs.tables else (), inputs.files)
+
+
+def _rebuilds_table(code: str, inputs: Inputs) -> bool:
+    """A typed-in copy of a table may be shorter than it, even where the model saw every row."""
+    return bool(
+        (inputs.tables or inputs.files) and analysis.names(code) & {"DataFrame", "Series", "read_csv"}
+    )
 
 
 def _is_empty(result: sandbox.Result | None) -> bool:

@@ -399,3 +399,10 @@ def test_doubtful_cell_is_checked_against_what_a_vision_model_sees(scripted, see
 
     assert (answer.answer, answer.confident, len(model.requests)) == (["68"], False, 2)
     assert [other.answer for other in answer.alternatives] == alternatives
+
+
+def test_typed_in_copy_of_a_table_that_the_model_saw_whole_is_no_answer(scripted):
+    ones = Table.from_rows([["n"], *[["1"]] * 500])
+    model = scripted(tagged('df = pd.DataFrame({"n": [1, 1, 1, 1, 1]})\nprint(df.n.sum())'))
+
+    assert solve(about(ones), model).answer == []

@@ -60,6 +60,10 @@ class EmbeddedModel(Model):
                 ratings[reply], previous = sum(logprobs), tokens
         return [ratings[reply] for reply in replies]
 
+    def count_tokens(self, messages: Sequence[Message], replies: Sequence[str] = ()) -> int:
+        texts = [self._template.prompt(messages), *map(self._template.vocabulary.reply_tokens, replies)]
+        return sum(map(len, texts))
+
     def _prepare(self, fixed: Sequence[Message], prompt: list[int]) -> None:
         # A template may write a turn differently when it is the last, so an empty one follows.
         start = self._template.prompt([*fixed, Message("user", "")])
