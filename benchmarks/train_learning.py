@@ -23,6 +23,7 @@ SMOLVLM, SMOLLM = "HuggingFaceTB/SmolVLM-256M-Instruct", "HuggingFaceTB/SmolLM2-
 NAMES = "Tea Milk Rice Salt Corn Fish Soap Wine Oil Jam Ham Eggs Nuts Figs Beans Bread Sugar Honey".split()  # noqa: SIM905
 MEASURES = ["Sold", "Stock", "Price", "Cost", "Units", "Weight"]
 ONE_TILE = 512
+HELD_OUT = 24
 
 
 def made_up(draw, height):
@@ -41,9 +42,9 @@ def vision_questions(draw, measure, values):
     ]
 
 
-def vision_data(folder, tables, held_out):
+def vision_data(folder, tables, scored):
     draw, examples = random.Random(0), []
-    uses = ["test"] * held_out + ["grpo"] * (tables // 4) + ["train"] * tables
+    uses = ["test"] * HELD_OUT + ["grpo"] * (tables // 4) + ["train"] * tables
     for number, use in enumerate(uses):
         measure, values, table = made_up(draw, 3)
         questions = vision_questions(draw, measure, values)
@@ -86,14 +87,14 @@ def vision_data(folder, tables, held_out):
         "reasoning": part("reasoning", "train", "QA"),
     }
     tests = {
-        "answers": part("answers", "test", "QA"),
-        "reading": part("reading", "test", "TR", max(1, held_out // 6)),
+        "answers": part("answers", "test", "QA", scored),
+        "reading": part("reading", "test", "TR", max(1, scored // 6)),
     }
     return data | {"grpo": part("grpo", "grpo", "QA")}, tests
 
 
-def vision(folder, tables, held_out):
-    data, tests = vision_data(folder, tables, held_out)
+def vision(folder, tables, scored):
+    data, tests = vision_data(folder, tables, scored)
     settings = [f"--set={stage}.data={path}" for stage, path in data.items()]
     run("train", "smolvlm-cpu", "-o", folder / "run", *settings, "--set=grpo.reply_length=64")
     models = {"base": SMOLVLM} | {path.parent.name: path for path in sorted(folder.glob("run/*/model"))}
@@ -130,13 +131,15 @@ def text_example(draw, method):
     return fields | {"task": method, "method": method, "reply": METHODS[method].target(solution)}
 
 
-def text(folder, tables, held_out):
+def text(folder, tables, scored):
     draw, methods = random.Random(0), ("document", "spreadsheet")
 
     def examples(method, count):
         return [{"id": f"{method}{number}", **text_example(draw, method)} for number in range(count)]
 
-    tests = {method: write(folder / f"{method}.jsonl", examples(method, held_out)) for method in methods}
+    tests = {
+        method: write(folder / f"{method}.jsonl", examples(method, HELD_OUT)[:scored]) for method in methods
+    }
     data = write(
         folder / "train.jsonl", examples("document", 2 * tables) + examples("spreadsheet", 3 * tables)
     )
@@ -173,8 +176,6 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=["vision", "text"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tables", type=int, default=56, help="sets the amount of training data")
-    parser.add_argument("--held-out", type=int, default=24, help="questions in each test")
+    parser.add_argument("--scored", type=int, default=HELD_OUT, help="how many held-out questions to score")
     options = parser.parse_args()
-    {"vision": vision, "text": text}[options.kind](
-        options.folder.absolute(), options.tables, options.held_out
-    )
+    {"vision": vision, "text": text}[options.kind](options.folder.absolute(), options.tables, options.scored)
