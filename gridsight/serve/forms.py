@@ -53,6 +53,7 @@ class Read(Files):
     )
     name: str | None = Field(None, description="With `to`, write only the table that has this name.")
     max_rows: int | None = Field(None, ge=1, le=10**9, description="Without `to`, list only the first rows.")
+    also_row: list[int] = Field([], max_length=100, description="With `max_rows`, a further row to list.")
 
 
 class Preview(BaseModel):
@@ -78,6 +79,7 @@ class Ask(Question):
 
 
 class Run(Question):
+    question: str = Field("?", description="The question that the program answers, if any.")
     code: str = Field(max_length=100_000, description="The program to run in the sandbox.")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from gridsight.solve import Answer
 from gridsight.table import Table, formats
 
 
-def table_record(name: str, table: Table, max_rows: int | None) -> dict[str, Any]:
+def table_record(name: str, table: Table, max_rows: int | None, also_rows: Sequence[int]) -> dict[str, Any]:
     """What `read --to json` writes, and what it takes to show the table."""
     exact = {number: texts[:max_rows] for number, texts in table.exact.items()}
     top = replace(table, columns=tuple(column[:max_rows] for column in table.columns), exact=exact)
@@ -19,6 +20,11 @@ def table_record(name: str, table: Table, max_rows: int | None) -> dict[str, Any
     return {
         "name": name,
         **json.loads(formats.write(top, "json")),
+        "further_rows": {
+            row: [column[row - 1].as_py() for column in table.columns]
+            for row in also_rows
+            if top.height < row <= table.height
+        },
         "height": table.height,
         "numeric_columns": [number for number, column in numbers if column.values is not None],
         "doubtful": [place for place in table.confidence if table.cell(*place).is_doubtful],

@@ -73,7 +73,7 @@ async def read(form: Annotated[forms.Read, File()], request: Request) -> Respons
                 "text": document.text,
                 "notes": document.notes,
                 "tables": [
-                    table_record(name, table, form.max_rows)
+                    table_record(name, table, form.max_rows, form.also_row)
                     for name, table in zip(names, document.tables, strict=True)
                 ],
             }

@@ -99,6 +99,7 @@ def test_the_keyboard_alone_corrects_a_cell_and_a_program_and_follows_up(page, t
 
     expect(turn.locator(".value")).to_have_text("1000")
     expect(turn).to_contain_text("Before the correction: The model wrote 999")
+    expect(turn.locator(".badge.unsure")).to_have_text("Recomputed")
     expect(page.locator("td.corrected")).to_be_focused()
 
     turn.get_by_role("button", name="Edit").press("Enter")
@@ -112,6 +113,59 @@ def test_the_keyboard_alone_corrects_a_cell_and_a_program_and_follows_up(page, t
     assert (
         "Asked: Total cost?\nProgram: df['Cost'].min()" in text_model.requests[-1]["messages"][-1]["content"]
     )
+
+
+def test_a_correction_elsewhere_leaves_an_answer_and_its_doubt_as_they_were(page, text_model):
+    text_model.script(program("value('Rent', 'Cost')", "999"), TOTAL)
+    add(page, "costs.csv", COSTS)
+    expect(ask(page, "Rent?").locator(".value")).to_have_text("900")
+    expect(ask(page, "Total?").locator(".value")).to_have_text("1200")
+
+    page.get_by_role("gridcell", name="60").click()
+    page.keyboard.type("70\n")
+
+    expect(page.locator(".value")).to_have_text(["900", "1210"])
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+    expect(page.locator(".badge")).to_have_text(["Not sure", "Recomputed"])
+
+
+def test_evidence_far_down_a_long_table_is_brought_into_view_and_can_be_corrected(page, text_model):
+    text_model.script(program("value('n4321', 'Amount')"))
+    add(page, "long.csv", "Name,Amount\n" + "".join(f"n{n},{n * 2}\n" for n in range(5000)))
+    for name in ("b.csv", "c.csv", "d.csv"):
+        add(page, name, COSTS)
+    expect(page.locator(".sheet")).to_have_count(4)
+    page.get_by_role("button", name="Start over").scroll_into_view_if_needed()
+
+    turn = ask(page, "Amount of n4321 in long?")
+
+    expect(page.locator("td.result")).to_have_text("8642")
+    expect(page.locator("td.result")).to_be_in_viewport()
+    page.locator("td.result").click()
+    page.keyboard.type("7\n")
+    expect(turn.locator(".value")).to_have_text("7")
+
+
+def test_leaving_is_confirmed_once_there_is_work_to_lose(page, text_model):
+    def asks():
+        return page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+    text_model.script(TOTAL)
+    add(page, "costs.csv", COSTS)
+    assert not asks()
+    expect(ask(page, "Total?").locator(".value")).to_have_text("1200")
+    assert asks()
+
+
+def test_a_copied_result_pastes_as_the_same_cells_and_no_formula(page, text_model):
+    text_model.script(program("print(df)"))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    add(page, "notes.csv", 'Note,Change\n=1+1,-2.5\n"two\nlines",3\n')
+
+    ask(page, "Show it").get_by_role("button", name="Copy the answer").click()
+
+    expect(page.locator("#toast")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == 'Note\tChange\n\'=1+1\t-2.5\n"two\nlines"\t3'
 
 
 def test_a_pasted_screenshot_is_merged_with_a_dropped_file_and_downloaded(page, text_model):
@@ -192,6 +246,7 @@ def test_doubtful_cells_are_marked_until_corrected_and_a_bad_file_says_why(page)
     add(page, "table.txt", "Just words.")
 
     expect(page.get_by_role("alert")).to_contain_text("No table was found in table-2.txt")
+    expect(page.locator("#toast")).to_contain_text("No table was found in table-2.txt")
     page.locator("td.doubtful").click()
     page.keyboard.type("12\n")
 

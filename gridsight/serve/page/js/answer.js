@@ -46,9 +46,10 @@ function headline({ answer: values, result, chart, computed, evidence }) {
   return h("ul.value.long", {}, values.slice(0, SHOWN_VALUES).map((value) => h("li", { dir: "auto" }, value)), more);
 }
 
-function badge({ answer, wasRecomputed }) {
+function badge({ answer, wasRecomputed, earlierDoubt, caveat }) {
   if (!answer.answer.length) return null;
-  if (!answer.confident) return h("span.badge.unsure", {}, icon("alert"), "Not sure");
+  const warning = caveat ? "Out of date" : !answer.confident ? "Not sure" : earlierDoubt && "Recomputed";
+  if (warning) return h("span.badge.unsure", {}, icon("alert"), warning);
   return h("span.badge", {}, icon("check"), wasRecomputed ? "Recomputed" : "Computed");
 }
 
@@ -93,8 +94,8 @@ function resultTable(turn) {
     h("p.summary", {}, [`${size}.`, cut, turn.answer.summary].filter(Boolean).join(" ")),
     h("div.actions", {},
       canKeep && button(edited ? "Apply to the table" : "Add to the tables", edited ? "check" : "plus", keep, "plain"),
-      downloadButtons(name, () => ({ file: file() })),
-      iconButton("Enlarge", "enlarge", () => enlarge(grid())),
+      h("span.group", {},
+        downloadButtons(name, () => ({ file: file() })), iconButton("Enlarge", "enlarge", () => enlarge(grid()))),
     ),
   );
 }
@@ -126,6 +127,12 @@ function cells(turn) {
   return h("div.cells", {}, label, first.map(chip));
 }
 
+/** As a spreadsheet must be given it, to keep it in one cell and not take it for a formula. */
+function pastable(text) {
+  const inert = /^[=@]|^[-+].*[\p{L}(]/su.test(text) ? `'${text}` : text;
+  return /^"|[\t\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
 function footer(turn) {
   const { answer } = turn;
   const thumb = (label, symbol, approved) => {
@@ -133,7 +140,8 @@ function footer(turn) {
     element.ariaPressed = turn.approved === approved;
     return element;
   };
-  const text = () => answer.result?.rows.map((row) => row.join("\t")).join("\n") ?? answer.answer.join("\n");
+  const text = () => (answer.result?.rows ?? answer.answer.map((value) => [value]))
+    .map((row) => row.map(pastable).join("\t")).join("\n");
   const copy = () => navigator.clipboard.writeText(text()).then(() => toast("Copied"), (error) => toast(error.message));
   return h("footer", {},
     h("span.small", {}, turn.credit),

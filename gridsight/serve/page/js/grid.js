@@ -15,9 +15,13 @@ export class Grid {
   constructor(table, handlers = {}) {
     this.#handlers = handlers;
     const spans = new Map(table.spans.map((span) => [placeOf(span.row, span.column), span]));
-    const rows = table.rows.map((texts, index) =>
-      h("tr", {}, texts.map((text, other) => this.#cell(table, spans, text, index + 1, other + 1))),
-    );
+    const line = (texts, row, spans) =>
+      h("tr", {}, texts.map((text, index) => this.#cell(table, spans, text, row, index + 1)));
+    const rows = table.rows.map((texts, index) => line(texts, index + 1, spans));
+    for (const [row, texts] of Object.entries(table.further_rows ?? {})) {
+      if (!this.at(row - 1, 1)) rows.push(h("tr", {}, h("td.gap", { colspan: texts.length }, `Row ${row}`)));
+      rows.push(line(texts, Number(row), new Map()));
+    }
     const attributes = { role: handlers.onCorrect && "grid", "aria-label": table.name ?? "Result" };
     const grid = h("table.grid", attributes, h("thead", {}, rows.slice(0, 1)), h("tbody", {}, rows.slice(1)));
     // Only a header of one plain row can stay in view, and no cell can span two sections.

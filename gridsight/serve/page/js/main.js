@@ -62,6 +62,10 @@ question.addEventListener("keydown", (event) => {
 
 byId("clear").addEventListener("click", () => state.sources.forEach((source) => source.remove()));
 
+addEventListener("beforeunload", (event) => {
+  if (state.turns.length || state.edits.length) event.preventDefault();
+});
+
 listen("sources", () => {
   const [isEmpty, wasEmpty] = [!state.sources.length, byId("workspace").hidden];
   byId("workspace").hidden = isEmpty;

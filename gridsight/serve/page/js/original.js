@@ -41,7 +41,8 @@ class Picture {
     this.#source = source;
     this.#boxes = new Map(table?.boxes.map(({ row, column, box }) => [placeOf(row, column), box]));
     this.#image = h("img", { alt: `${source.file.name}, as it was given`, onload: () => this.#draw() });
-    const frame = h("div.scroller", { tabindex: 0 }, h("div.picture", {}, this.#image, this.#overlay));
+    const frame = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "The original" },
+      h("div.picture", {}, this.#image, this.#overlay));
     this.element = h("figure.original", {}, this.#caption, frame);
     this.#turnTo(table?.boxes[0]?.box);
   }

@@ -32,15 +32,16 @@ export class Sheet {
         ? h("span.legend", {}, `${count(doubtful.length, "cell")} may be misread. Click to correct.`)
         : h("span.small", {}, "Click a cell to correct it."),
       hidden > 0 && button(`Show more (${hidden.toLocaleString("en")} left)`, "plus", () => source.showMore()),
-      edits.length > 0 && button("Undo", "undo", () => undoEdit(edits.at(-1))),
-      downloadButtons(name, () => ({ ...filesAndEdits([source], state.edits), name })),
+      h("span.group", {},
+        edits.length > 0 && button("Undo", "undo", () => undoEdit(edits.at(-1))),
+        downloadButtons(name, () => ({ ...filesAndEdits([source], state.edits), name }))),
     );
     const title = source.document.tables.length > 1 && h("h3", {}, table.title ? `${name}: ${table.title}` : name);
     const reading = h("figure", {}, caption, this.grid.element);
     this.element = h("section.sheet", {}, title, h("div.sides", {}, this.#original?.element, reading), footer);
   }
 
-  /** `cells` are an answer's evidence in this table, and `values` the answer itself. */
+  /** `cells` are an answer's evidence in this table, and `values` the answer itself. Gives those to be seen. */
   light(cells, values) {
     const places = (list) => list.map(({ row, column }) => [row, column]);
     const holding = cells.filter((cell) => values.includes(cell.text));
@@ -48,7 +49,9 @@ export class Sheet {
       this.grid.mark(name, places(list));
       this.#original?.mark(name, places(list));
     }
-    const first = holding[0] ?? cells[0];
-    if (first) this.grid.reveal(first.row, first.column);
+    this.element.classList.toggle("lit", cells.length > 0);
+    const foremost = holding.length ? holding : cells;
+    if (foremost.length) this.grid.reveal(foremost[0].row, foremost[0].column);
+    return foremost;
   }
 }

@@ -7,6 +7,7 @@ import { Sheet } from "./sheet.js";
 import { announce, filesAndEdits, listen, state } from "./state.js";
 
 const FIRST_ROWS = 200;
+const FURTHER_ROWS = 50;
 
 let litTurn;
 
@@ -15,6 +16,7 @@ class Source {
   pictures = new Map();
   sheets = [];
   #rows = FIRST_ROWS;
+  #furtherRows = [];
   #body = h("div.body");
   #reading;
 
@@ -24,27 +26,29 @@ class Source {
     this.element = h("article.source", {}, h("header", {}, icon("file"), h("h2", {}, file.name), remove), this.#body);
   }
 
-  read() {
+  read(keepsPlace = true) {
     this.#reading?.abort();
     this.#reading = new AbortController();
-    return (this.ready = this.#read(this.#reading.signal));
+    return (this.ready = this.#read(this.#reading.signal, keepsPlace));
   }
 
-  async #read(signal) {
+  async #read(signal, keepsPlace) {
     if (!this.document) fill(this.#body, waiting("Reading…"));
     const fields = this.document ? filesAndEdits([this], state.edits) : { file: this.file };
     try {
-      [this.document] = (await postForJson("read", { ...fields, max_rows: this.#rows }, signal)).documents;
-      this.#show();
+      const rows = { max_rows: this.#rows, also_row: this.#furtherRows };
+      [this.document] = (await postForJson("read", { ...fields, ...rows }, signal)).documents;
+      this.#show(keepsPlace);
     } catch (error) {
       if (signal.aborted) return;
-      if (this.document) toast(error.message);
-      else fill(this.#body, notice("bad", h("p", {}, error.message), button("Try again", "undo", () => this.read())));
+      // Below other files, its own notice may be out of sight.
+      if (this.document || state.sources.length > 1) toast(error.message);
+      if (!this.document) fill(this.#body, notice("bad", h("p", {}, error.message), button("Try again", "undo", () => this.read())));
     }
     announce("sources");
   }
 
-  #show() {
+  #show(keepsPlace = true) {
     const editor = this.#body.querySelector("textarea");
     // Drawing the table again now would take the next correction from under the user's hands.
     if (editor) return editor.addEventListener("blur", () => setTimeout(() => this.#show()));
@@ -56,9 +60,17 @@ class Source {
     fill(this.#body, notes.map((note) => notice("warn", note)), this.sheets.map((sheet) => sheet.element), unread);
     light(litTurn);
     before.forEach(([place, left, top], index) => {
-      this.sheets[index].grid.element.scrollTo({ left, top, behavior: "instant" });
+      if (keepsPlace) this.sheets[index].grid.element.scrollTo({ left, top, behavior: "instant" });
       if (place) this.sheets[index].grid.at(...place)?.focus();
     });
+  }
+
+  /** Add the rows of these cells below the first rows, which are all that a long table shows. */
+  showFurther(cells) {
+    const rows = [...new Set(cells.map(({ row }) => row).filter((row) => row > this.#rows))].slice(0, FURTHER_ROWS);
+    if (rows.every((row) => this.#furtherRows.includes(row))) return;
+    this.#furtherRows = rows;
+    this.read(false);
   }
 
   showMore() {
@@ -108,12 +120,18 @@ export function light(turn) {
   litTurn = turn;
   for (const other of state.turns) other.element.classList.toggle("lit", other === turn);
   for (const source of state.sources) {
-    for (const sheet of source.sheets) {
+    source.showFurther(source.sheets.flatMap((sheet) => {
       const { name } = sheet.table;
       const cells = turn?.sees(source, name) ? turn.answer?.evidence.filter((cell) => cell.table === name) : [];
-      sheet.light(cells ?? [], turn?.answer?.answer ?? []);
-    }
+      return sheet.light(cells ?? [], turn?.answer?.answer ?? []);
+    }));
   }
+}
+
+/** Bring the lit table into view, unless that would take the answer out of it, as on a phone. */
+export function showLit() {
+  if (getComputedStyle(byId("sources").parentElement).overflowY !== "auto") return;
+  byId("sources").querySelector(".sheet.lit")?.scrollIntoView({ block: "nearest" });
 }
 
 export function goToCell({ table, row, column }) {

@@ -3,7 +3,7 @@
 import { answerParts } from "./answer.js";
 import * as api from "./api.js";
 import { button, byId, fill, h, notice, toast, waiting } from "./dom.js";
-import { light } from "./sources.js";
+import { light, showLit } from "./sources.js";
 import { announce, filesAndEdits, listen, readSources, state, version } from "./state.js";
 
 const RECALLED_TURNS = 20;
@@ -24,7 +24,7 @@ export class Turn {
     this.#history = JSON.stringify(recalled.map(({ question, answer }) => (
       { question, program: answer.code, answer: answer.answer.slice(0, 20).join("; ") }
     )));
-    const relight = () => this.element.classList.contains("lit") || light(this);
+    const relight = () => this.element.classList.contains("lit") || (light(this), showLit());
     this.element = h("article.turn", { onclick: relight, onfocusin: relight },
       h("p.question", { dir: "auto" }, question), this.#card);
     state.turns.push(this);
@@ -63,7 +63,7 @@ export class Turn {
         this.keepInView();
       };
       this.#written = await api.ask(this.#fields(), onText, signal);
-      Object.assign(this, { answer: this.#written, wasRecomputed: false, earlierDoubt: "", caveat: "" });
+      Object.assign(this, { answer: this.#written, wasRecomputed: false, earlierDoubt: "", caveat: "", approved: null });
     });
     this.keepInView();
   }
@@ -75,11 +75,15 @@ export class Turn {
       if (!this.sources.length) await this.#takeSources();
       const before = this.answer;
       const answer = await api.postForJson("run", { ...this.#fields(), code, method: before?.method }, signal);
+      // A correction to cells that the answer does not rest on leaves it as it was, with its doubts.
+      const gist = (one) => JSON.stringify([one?.code, one?.answer, one?.evidence, one?.result, one?.chart]);
+      if (gist(answer) === gist(before) && (answer.confident || !before.confident)) return;
       const written = this.#written;
       // The program is run afresh, but the doubt about whether it is the right program remains.
       const isStillDoubted = code === written?.code && !written.confident && answer.confident;
       this.earlierDoubt = isStillDoubted && written.answer.length ? written.reason : "";
       Object.assign(this, { answer: { ...answer, code: answer.code || code }, wasRecomputed: Boolean(before), caveat: "" });
+      this.approved = null;
     });
   }
 
@@ -128,9 +132,9 @@ export class Turn {
     announce("turns");
     try {
       await steps(work.signal);
-      this.approved = null;
       this.#show();
       if (isFirst || this.element.classList.contains("lit")) light(this);
+      if (isFirst) showLit();
     } catch (error) {
       if (work !== this.#work) return;
       const again = button("Try again", "undo", retry, "plain");
