@@ -17,12 +17,20 @@ from serve_upstream import SCREENSHOT, Upstream, about_image
 WARM_UP = 5
 
 
-def variant(number: int) -> bytes:
+def variant(number: int, mode: str = "RGB", alpha: int = 255) -> bytes:
     """The screenshot as a file that the server has not seen."""
-    image = Image.open(io.BytesIO(SCREENSHOT)).convert("RGB")
-    image.putpixel((0, 0), (number % 256, number // 256 % 256, 0))
+    image = Image.open(io.BytesIO(SCREENSHOT)).convert(mode)
+    image.putpixel((0, 0), (number % 256, number // 256 % 256, 0, alpha)[: len(mode)])
     image.save(png := io.BytesIO(), "PNG")
     return png.getvalue()
+
+
+IMAGES = {
+    "asked about before": lambda _: SCREENSHOT,
+    "new each time": variant,
+    "new, with an unused alpha channel": lambda number: variant(number, "RGBA"),
+    "new, with transparency": lambda number: variant(number, "RGBA", 0),
+}
 
 
 def timed(connection: HTTPConnection, body: bytes, expected: int) -> float:
@@ -48,7 +56,7 @@ def main() -> None:
         print(f"Milliseconds for a screenshot of {width} x {height}. The added time includes the sandbox.\n")
         print("| image | model alone | through gridsight | added, median | added, 95th percentile |")
         print("| --- | --- | --- | --- | --- |")
-        for name, image_for in {"asked about before": lambda _: SCREENSHOT, "new each time": variant}.items():
+        for name, image_for in IMAGES.items():
             pairs = []
             for ticket in range(count):
                 body = json.dumps(about_image(image_for(ticket), ticket)).encode()

@@ -60,6 +60,7 @@ class Request:
     fixed_messages: int
     on_text: TextListener | None
     schema: Mapping[str, Any] | None = None
+    stop: Sequence[str] = ()
 
 
 class Model(ABC):
@@ -85,6 +86,7 @@ class Model(ABC):
         fixed_messages: int = 0,
         on_text: TextListener | None = None,
         schema: Mapping[str, Any] | None = None,
+        stop: Sequence[str] = (),
     ) -> Reply:
         """Reply to the conversation. A prompt that does not fit is an error, never truncated.
 
@@ -92,6 +94,7 @@ class Model(ABC):
         is a JSON Schema that the reply must follow on any engine.
         `fixed_messages` counts the leading messages that are the same on every call; work on them may be
         kept on disk, so they must hold no user's data. `on_text` gets the reply piece by piece.
+        A model behind a URL is asked to end before any text in `stop`; a local one writes on.
         """
         if not self.sees_images and any(message.images for message in messages):
             raise PromptError(f"{self.name} cannot see images. Name a model that can with --vision-model.")
@@ -99,7 +102,8 @@ class Model(ABC):
         turns = [replace(turn, text=turn.text.encode(errors="replace").decode()) for turn in messages]
         if schema is not None:
             grammar = f"start: %json {json.dumps(schema)}"
-        return self._reply(Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text, schema))
+        request = Request(turns, max_tokens, temperature, grammar, fixed_messages, on_text, schema, stop)
+        return self._reply(request)
 
     def rate(
         self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0
@@ -107,6 +111,10 @@ class Model(ABC):
         """Each reply's log-probability. An engine that cannot tell picks one, and rates it above the rest."""
         chosen = self.chat(messages, grammar=one_of(replies), fixed_messages=fixed_messages)
         return [(chosen.logprob or 0) + _NOT_CHOSEN * (reply != chosen.text) for reply in replies]
+
+    def count_tokens(self, messages: Sequence[Message], replies: Sequence[str] = ()) -> int:
+        """Of the prompt and the replies together. 0 where the engine cannot tell without replying."""
+        return 0
 
     @abstractmethod
     def _reply(self, request: Request) -> Reply: ...

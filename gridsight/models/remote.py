@@ -79,7 +79,7 @@ class RemoteModel(Model):
                 request.on_text("")
             text.add(piece)
             ending, tokens = finish_reason or ending, counts or tokens
-        if not (reply := text.finish()):
+        if not (reply := text.finish()) and not (request.stop and ending == "stop"):
             cause = _SILENCES.get(ending, "sent an empty reply")
             raise (PromptError if ending in _SILENCES else ModelError)(
                 f"{self.name} at {self._address} {cause}. Check the server, or use another model."
@@ -99,11 +99,11 @@ class RemoteModel(Model):
                 yield said.get("content") or "", choice.get("finish_reason"), counts
 
     def _send(self, turns: list[Any], request: Request) -> Generator[Any]:
-        # Every server knows `max_tokens`, but OpenAI's reasoning models refuse it, and `temperature` too.
+        # Every server knows `max_tokens`, but OpenAI's reasoning models refuse it, and these others too.
         limit = "max_completion_tokens" if "max_tokens" in self._refused_settings else "max_tokens"
         settings: dict[str, Any] = {"model": self.name, "messages": turns, limit: request.max_tokens}
-        if "temperature" not in self._refused_settings:
-            settings["temperature"] = request.temperature
+        others = {"temperature": request.temperature} | ({"stop": [*request.stop]} if request.stop else {})
+        settings |= {name: value for name, value in others.items() if name not in self._refused_settings}
         if request.schema == ANY_OBJECT:
             settings["response_format"] = {"type": "json_object"}
         elif request.schema is not None:
@@ -122,7 +122,7 @@ class RemoteModel(Model):
                 stream_cls=openai.Stream[object],
             )
         except openai.BadRequestError as error:
-            is_avoidable = error.param in settings.keys() & {"max_tokens", "temperature"}
+            is_avoidable = error.param in settings.keys() & {"max_tokens", *others}
             if not is_avoidable or error.code not in ("unsupported_parameter", "unsupported_value"):
                 raise
             self._refused_settings.add(error.param)

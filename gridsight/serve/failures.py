@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -44,6 +45,12 @@ _KINDS = (
     (SetupError, 503, "not_set_up"),
 )
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+# What the command line takes as these options, a request takes as fields.
+_OWN_OPTION = re.compile(r"(?<= )--(sheet|pages|table|method)\b")
+_PLAINER = {
+    "Content Too Large": "The request is over the server's limit of size. Send smaller files.",
+    "Not Found": "There is no such endpoint. The base URL ends in /v1, and /docs lists the endpoints.",
+}
 HANDLED = (GridsightError, HTTPException, RequestValidationError, ValidationError, Exception)
 
 
@@ -60,17 +67,29 @@ def error_body(status: int, message: str, code: str | None, param: str | None = 
 def explain(error: Exception) -> tuple[int, dict[str, Any]]:
     for kind, status, code in _KINDS:
         if isinstance(error, kind):
-            return status, error_body(status, str(error), code)
+            return status, error_body(status, _OWN_OPTION.sub(r"`\1`", str(error)), code)
     if isinstance(error, HTTPException):
-        return error.status_code, error_body(error.status_code, error.detail, None)
+        return error.status_code, error_body(
+            error.status_code, _PLAINER.get(error.detail, error.detail), None
+        )
     if isinstance(error, RequestValidationError | ValidationError):
         # Where a value fits none of several forms, the form that it followed furthest says most.
         fault = max(error.errors(), key=lambda fault: len(fault["loc"]))
-        param = ".".join(str(part) for part in fault["loc"] if part != "body" and "[" not in str(part))
-        hint = " Send Content-Type: application/json." if isinstance(fault["input"], bytes) else ""
-        message = f"{param or 'The request'}: {fault['msg']}.{hint}"
-        return 400, error_body(400, message, "bad_input", param or None)
+        message, param = _invalid(fault)
+        return 400, error_body(400, message, "bad_input", param)
     return 500, error_body(500, "The server failed on this request. Its log has the cause.", None)
+
+
+def _invalid(fault: Mapping[str, Any]) -> tuple[str, str | None]:
+    """The message, and the field at fault."""
+    param = ".".join(str(part) for part in fault["loc"] if part != "body" and "[" not in str(part))
+    if isinstance(fault["input"], bytes):
+        return "The body is not marked as JSON. Send Content-Type: application/json.", None
+    if param.isdigit():
+        return f"The body is not valid JSON, at character {param}. Check its quotes and brackets.", None
+    if param.partition(".")[0] == "file":
+        return "The request has no file. Send a multipart form, as with curl -F file=@table.csv.", "file"
+    return f"{param or 'The request'}: {fault['msg'].removeprefix('Value error, ')}.", param or None
 
 
 async def respond(_: object, error: Exception) -> Response:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from gridsight.models.chat import Message, Model, Reply, Request
 from gridsight.serve import metrics
 from gridsight.serve.jobs import Job
+from gridsight.serve.stopping import Stopping, StopReachedError, before
 
 # Local models would queue calls themselves, but then start on prompts that nobody waits for any more.
 _LOCAL_TURN = threading.Lock()
@@ -28,8 +29,12 @@ class Metered(Model):
     def rate(
         self, messages: Sequence[Message], replies: Sequence[str], fixed_messages: int = 0
     ) -> list[float]:
+        if type(self._model).rate is Model.rate:  # It rates by writing, which `_reply` counts.
+            return super().rate(messages, replies, fixed_messages)
         with self._turn():
-            return self._model.rate(messages, replies, fixed_messages)
+            ratings = self._model.rate(messages, replies, fixed_messages)
+        self._count(self._model.count_tokens(messages, replies), 0)
+        return ratings
 
     def _reply(self, request: Request) -> Reply:
         allowed = request.max_tokens if self._limit is None else self._limit - self.reply_tokens
@@ -37,21 +42,30 @@ class Metered(Model):
             self.was_cut_off = True
             return Reply("", finished=False)
 
+        heard = Stopping(request.stop, request.on_text)
+
         def listen(piece: str) -> None:
             self._job.check()
-            if request.on_text:
-                request.on_text(piece)
+            heard.add(piece)
 
-        with self._turn():
-            reply = self._model._reply(
-                replace(request, max_tokens=min(request.max_tokens, allowed), on_text=listen)
-            )
-        self.prompt_tokens += reply.prompt_tokens
-        self.reply_tokens += reply.reply_tokens
+        try:
+            with self._turn():
+                reply = self._model._reply(
+                    replace(request, max_tokens=min(request.max_tokens, allowed), on_text=listen)
+                )
+        except StopReachedError:
+            tokens = self._model.count_tokens(request.messages), len(heard.pieces)
+            reply = Reply(before(request.stop, "".join(heard.pieces)), None, True, *tokens)
+        heard.finish()
+        self._count(reply.prompt_tokens, reply.reply_tokens)
         self.was_cut_off |= not reply.finished
-        metrics.TOKENS.labels("prompt").inc(reply.prompt_tokens)
-        metrics.TOKENS.labels("completion").inc(reply.reply_tokens)
         return reply
+
+    def _count(self, prompt_tokens: int, reply_tokens: int) -> None:
+        self.prompt_tokens += prompt_tokens
+        self.reply_tokens += reply_tokens
+        metrics.TOKENS.labels("prompt").inc(prompt_tokens)
+        metrics.TOKENS.labels("completion").inc(reply_tokens)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -22,7 +22,7 @@ from PIL import Image
 
 from gridsight import read
 from gridsight.errors import InputError
-from gridsight.models.data_urls import undecoded
+from gridsight.models.data_urls import sendable, undecoded
 from gridsight.read.files import kind_of
 from gridsight.read.image import open_image
 from gridsight.read.narrowing import page_numbers
@@ -82,7 +82,8 @@ def kind(upload: Upload) -> str:
 
 
 def image(upload: Upload) -> Image.Image:
-    return undecoded(upload.content) or _once(upload, open_image)
+    content = _once(upload, _sendable)
+    return undecoded(content) if content else _once(upload, open_image)
 
 
 def page(upload: Upload, number: int) -> Image.Image:
@@ -105,6 +106,10 @@ def _survey(path: Path) -> tuple[str, int]:
             return found, opened.width * opened.height
     except Image.DecompressionBombError:
         raise TooLargeError(_TOO_MANY_PIXELS) from None
+
+
+def _sendable(path: Path) -> bytes | None:
+    return sendable(path.read_bytes())
 
 
 def _read(path: Path, recogniser: str | None, narrowing: Narrowing) -> Document:
@@ -131,7 +136,7 @@ def _weight(found: object) -> int:
     if isinstance(found, Image.Image):
         return _LEAST_BYTES + 6 * found.width * found.height
     if not isinstance(found, Document):
-        return _LEAST_BYTES
+        return _LEAST_BYTES + (len(found) if isinstance(found, bytes) else 0)
     cells = sum(column.nbytes for table in found.tables for column in table.columns)
     # Parsed values and indexes are kept beside the text, and take about as much again.
     return _LEAST_BYTES + len(found.text) + 2 * cells

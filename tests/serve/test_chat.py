@@ -10,6 +10,7 @@ import psutil
 import pytest
 from model_server import Endless, Raw, Text
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 from pydantic import BaseModel
 from serving import EXAMPLES, file_part, image_part, program, text_part
 
@@ -110,6 +111,82 @@ def test_a_photograph_reaches_the_model_upright_and_without_its_tags(server, vis
     url = vision_model.requests[0]["messages"][-1]["content"][0]["image_url"]["url"]
     sent = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
     assert (sent.size, dict(sent.getexif()), reply.gridsight["method"]) == ((20, 40), {}, "vision")
+
+
+def saved(image, format, **options):
+    image.save(file := io.BytesIO(), format, **options)
+    return file.getvalue()
+
+
+def seen(server, model, content):
+    server.chat([image_part(content), text_part("What is this?")], model="gridsight-vision")
+    url = model.requests[0]["messages"][-1]["content"][0]["image_url"]["url"]
+    return base64.b64decode(url.partition(",")[2])
+
+
+@pytest.mark.parametrize(("mode", "format"), [("RGBA", "PNG"), ("RGB", "PNG"), ("RGB", "JPEG")])
+def test_an_opaque_upright_image_only_loses_its_tags(server, vision_model, mode, format):
+    image, tags, texts = Image.open(io.BytesIO(CAFES)).convert(mode), Image.Exif(), PngInfo()
+    tags.update({0x0112: 1, 0x013B: "Owner"})
+    texts.add_itxt("XML:com.adobe.xmp", "<x>Owner</x>")
+    tagged = saved(image, format, exif=tags, pnginfo=texts, comment="Owner")
+
+    assert b"Owner" in tagged
+    assert seen(server, vision_model, tagged) == saved(image, format)
+
+
+def test_one_clear_pixel_is_enough_for_an_image_to_be_laid_on_white(server, vision_model):
+    image = Image.new("RGBA", (40, 20), "black")
+    image.putpixel((39, 19), (0, 0, 0, 0))
+
+    sent = Image.open(io.BytesIO(seen(server, vision_model, saved(image, "PNG"))))
+
+    assert (sent.getpixel((0, 0)), sent.getpixel((39, 19))) == ((0, 0, 0), (255, 255, 255))
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("stop", "left"),
+    [("Two.", "One. "), (["Three", ". Tw"], "One"), ("One", ""), (["", "Three!"], "One. Two. Three")],
+)
+def test_a_chat_ends_before_its_stop_even_if_the_model_writes_on(server, text_model, stream, stop, left):
+    text_model.script("One. Two. Three")
+
+    reply = server.chat("Count", stop=stop, stream=stream)
+
+    choices = [chunk.choices[0] for chunk in reply] if stream else reply.choices
+    text = "".join(choice.delta.content or "" for choice in choices) if stream else said(reply)
+    assert (text, choices[-1].finish_reason) == (left, "stop")
+
+
+def test_a_server_is_told_the_stop_and_may_reach_it_at_once(server, text_model):
+    text_model.script("")
+
+    reply = server.chat("Count", stop="One")
+
+    assert (said(reply), reply.usage.prompt_tokens, text_model.requests[0]["stop"]) == ("", 1, ["One"])
+
+
+def test_a_stop_cuts_the_message_and_never_the_program(server, text_model):
+    text_model.script(program("print(df['Cost'].sum())", "999"))
+
+    assert said(server.chat(ASKED, stop="\n")) == "1200"
+
+
+def test_tools_may_be_offered_and_are_not_called(server, text_model):
+    tools = [{"type": "function", "function": {"name": "search"}}]
+
+    message = server.chat("Hi", tools=tools, tool_choice="auto").choices[0].message
+
+    assert (message.content, message.tool_calls) == ("Hello", None)
+
+
+def test_a_table_printed_by_a_database_is_computed_on(server, text_model):
+    text_model.script(program("print(df['Cost'].sum(), len(df))"))
+
+    reply = server.chat(" Item | Cost\n------+-----\n Rent |  900\n Food |  240\n(2 rows)\n\nTotal cost?")
+
+    assert [cell["text"] for cell in reply.gridsight["evidence"]] == ["900", "240"]
 
 
 def test_unfamiliar_fields_are_ignored(server, text_model):
@@ -272,6 +349,9 @@ def test_no_answer_is_a_refusal_where_a_schema_has_no_room_for_it(server, text_m
         ([{"type": "input_audio"}], {}, "messages.0.content.0.type"),
         (ASKED, {"model": "gridsight-vision"}, "needs an image"),
         ("Hi", {"max_tokens": 0}, "max_tokens"),
+        ("Hi", {"tool_choice": "required"}, "tool_choice: gridsight calls no tools"),
+        ("Hi", {"tool_choice": {"type": "function", "function": {"name": "f"}}}, "use response_format"),
+        ("Hi", {"function_call": {"name": "f"}}, "calls no tools"),
     ],
 )
 def test_a_bad_request_gets_one_line_in_openais_shape(server, content, options, words, stream):

@@ -118,7 +118,10 @@ def test_a_pdf_page_is_shown_in_the_pixels_of_its_boxes(server):
     ("path", "files", "fields", "words"),
     [
         ("ask", [COSTS], {}, "question"),
-        ("ask", [], {"question": "Total?"}, "file"),
+        ("ask", [], {"question": "Total?"}, "-F file=@"),
+        ("ask", [], {"question": "Total?", "file": "costs.csv"}, "-F file=@"),
+        ("read", [COSTS], {"table": "9"}, "Pass `table` with"),
+        ("chat/completions", [], {"messages": "[]"}, "Send Content-Type: application/json"),
         ("ask", [COSTS], {"question": " "}, "question is empty"),
         ("ask", [COSTS], {"question": "Total?", "history": "[1"}, "history: Invalid JSON"),
         ("read", [("../../a.txt", b"Just words.")], {}, "No table was found in a.txt."),
@@ -132,6 +135,18 @@ def test_bad_input_gets_one_line(server, path, files, fields, words):
 
     assert response.status_code == 400
     assert words in response.json()["error"]["message"]
+
+
+def test_broken_json_and_a_wrong_base_url_say_what_to_change(server):
+    kind = {"Content-Type": "application/json"}
+    broken = server.http.post("/v1/chat/completions", content='{"messages":', headers=kind).json()["error"]
+
+    assert ("not valid JSON, at character 12" in broken["message"], broken["param"]) == (True, None)
+    assert "ends in /v1" in server.http.post("/chat/completions").json()["error"]["message"]
+
+
+def test_a_program_runs_without_a_question(server):
+    assert server.post("run", COSTS, code="len(df.columns)").json()["answer"] == ["2"]
 
 
 def test_an_approved_answer_is_an_example_whose_program_gives_it(server):

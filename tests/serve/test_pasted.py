@@ -12,6 +12,11 @@ TABLES = {
     "semicolons": "Item;Cost\r\nRent;900\r\nFood;240",
     "spaced": "Item, Cost\nRent, 900\nFood, 240",
     "pipes": "Item | Cost\nRent | 900\nFood | 240",
+    "psql": "Item | Cost\n-----+-----\nRent |  900\nFood |  240",
+    "mysql": "+------+------+\n| Item | Cost |\n+------+------+\n| Rent |  900 |\n| Food |  240 |\n+------+",
+    "boxes": "┌──────┬──────┐\n│ Item │ Cost │\n├──────┼──────┤\n│ Rent │  900 │\n│ Food │  240 │\n└──────┘",
+    "aligned": "Item    Cost\nRent     900\nFood     240",
+    "underlined": "Item  Cost\n----  ----\nRent   900\nFood   240",
     "records": '[{"Item": "Rent", "Cost": 900},\n {"Item": "Food", "Cost": 240}]',
 }
 QUESTION = "In total, roughly, what is the cost?"
@@ -30,6 +35,13 @@ def test_a_question_with_as_many_commas_as_a_row_is_no_row():
     assert split(f"{TABLES['csv']}Now, the total?") == ("Now, the total?", [(TABLES["csv"], ".csv")])
 
 
+def test_a_printed_table_keeps_its_empty_cells_and_its_index():
+    drawn, frame = " A | B\n---+---\n   | 1\n x |\n", "   A  B\n0  x  1\n1  y  2\n"
+
+    assert split(drawn)[1] == [("A\tB\r\n\t1\r\nx\t\r\n", ".tsv")]
+    assert split(frame)[1] == [("\tA\tB\r\n0\tx\t1\r\n1\ty\t2\r\n", ".tsv")]
+
+
 def test_two_tables_stay_two():
     words, tables = split(f"January:\n{TABLES['csv']}\nFebruary:\n{TABLES['csv']}\nMerge them")
 
@@ -46,6 +58,8 @@ def test_two_tables_stay_two():
         "Fix this:\nif x:\n\ta = 1\n\tb = 2\n\tc = 3",
         "What does `ls | wc` do?\nAnd `ps | less`?",
         "What is the <table> tag for?",
+        "Fix this:\na = 1  # one\nb = 2  # two\nc = 3  # three",
+        "It rained.  We stayed in.\n---\nIt cleared.  We went out.",
         "I earn 1,200 a month\nand spend 1,100 of it",
         "Born on May 4, 1990\nMarried on June 2, 2015\nMoved on July 9, 2020",
     ],

@@ -15,6 +15,7 @@ from gridsight.serve.gateway import Gateway
 from gridsight.serve.jobs import Job
 from gridsight.serve.metering import Metered
 from gridsight.serve.records import answer_record
+from gridsight.serve.stopping import before
 from gridsight.table import formats
 
 _ROLES = {"developer": "system", "tool": "user", "function": "user"}
@@ -44,7 +45,7 @@ def complete(asked: ChatRequest, gateway: Gateway, completion: Completion, job: 
         tables = [table for document in gateway.documents(talk.sources) for table in document.tables]
         if schema or not tables:
             raise InputError("The question is empty. Type what you want to know.")
-        completion.content = formats.write_all(tables, "markdown")
+        completion.content = before(asked.stops, formats.write_all(tables, "markdown"))
     else:
         method = MODELS.get(asked.model or "")
         answer = gateway.answer(talk.problem, talk.sources, method, model, job, reads=False)
@@ -52,7 +53,7 @@ def complete(asked: ChatRequest, gateway: Gateway, completion: Completion, job: 
         # A reply that was cut off does no harm if another one gave the answer.
         model.was_cut_off &= not answer.answer
         if not schema:
-            completion.content = wording.in_words(answer)
+            completion.content = before(asked.stops, wording.in_words(answer))
         elif answer.answer or schema == ANY_OBJECT:
             completion.content = wording.in_json(answer, talk.question, schema, model)
         else:
@@ -73,6 +74,7 @@ def _chat(asked: ChatRequest, model: Metered, completion: Completion, job: Job) 
         max_tokens=asked.token_limit or min(_USUAL_REPLY_TOKENS, model.context_tokens // 4),
         temperature=asked.temperature or 0.0,
         schema=schema,
+        stop=() if schema else asked.stops,
         on_text=None if schema else job.say,
     )
     completion.content = wording.json_of(reply, model) if schema else reply.text

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
+from gridsight.serve.chat import console
 from gridsight.table.values import parse_number
 
 #: Where a table starts and ends in a text, and the suffix of a file that would hold it.
@@ -22,6 +24,8 @@ _ENCLOSED = (
 )
 _RULE = re.compile(r"[ |:-]*-[ |:]*\r?\n?")
 _SAMPLE = 50
+#: In place of a suffix: no reader takes these, so they are written again as tab-separated lines.
+_PRINTED = "printed"
 
 
 def split(text: str) -> tuple[str, list[tuple[str, str]]]:
@@ -40,7 +44,8 @@ def split(text: str) -> tuple[str, list[tuple[str, str]]]:
         position = 0
         for start, end, suffix in places:
             words.append(code[position:start])
-            tables.append((code[start:end], suffix))
+            table = code[start:end]
+            tables.append((_tabbed(table), ".tsv") if suffix == _PRINTED else (table, suffix))
             position = end
         words.append(code[position:])
     return "\n\n".join(filter(None, map(str.strip, words))) if tables else text, tables
@@ -51,7 +56,13 @@ def _places(text: str) -> list[Place]:
         start, ends = re.search(opening, text), [end.end() for end in re.finditer(closing, text)]
         if start and ends and start.start() < ends[-1]:
             return [(start.start(), ends[-1], suffix)]
-    return list(_records(text)) or list(_runs(text, "|", ".md")) or _delimited(text)
+    printed = ((start, end, _PRINTED) for start, end in console.places(text))
+    return list(_records(text)) or list(_runs(text, "|", ".md")) or list(printed) or _delimited(text)
+
+
+def _tabbed(code: str) -> str:
+    csv.writer(lines := io.StringIO(), "excel-tab").writerows(console.rows(code))
+    return lines.getvalue()
 
 
 def _records(text: str) -> Iterator[Place]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from gridsight.errors import InputError
 from gridsight.models.chat import ANY_OBJECT
@@ -13,6 +13,8 @@ from gridsight.solve import METHODS
 MODEL = "gridsight"
 #: The names that a client can ask for, with the method that each stands for.
 MODELS: dict[str, str | None] = {MODEL: None} | {f"{MODEL}-{method}": method for method in METHODS}
+
+_Stop = Annotated[str, Field(max_length=1000)]
 
 
 class ImageUrl(BaseModel):
@@ -69,6 +71,22 @@ class ChatRequest(BaseModel):
     temperature: float | None = Field(None, ge=0, le=2, description="For ordinary chat. 0 by default.")
     response_format: ResponseFormat | None = Field(None, description="text, json_object or json_schema.")
     n: Literal[1] | None = Field(None, description="There is one choice.")
+    stop: _Stop | Annotated[list[_Stop], Field(max_length=16)] | None = Field(
+        None, description="The message ends before the first of these. Not for JSON."
+    )
+    tool_choice: Any = Field(None, description="auto or none. Tools may be offered, but none is called.")
+    function_call: Any = Field(None, description="The older name of tool_choice.")
+
+    @field_validator("tool_choice", "function_call")
+    @classmethod
+    def _demands_no_call(cls, choice: object) -> object:
+        if choice not in (None, "auto", "none"):
+            raise ValueError("gridsight calls no tools. For an answer in a fixed shape, use response_format")
+        return choice
+
+    @property
+    def stops(self) -> list[str]:
+        return [stop for stop in ([self.stop] if isinstance(self.stop, str) else self.stop or []) if stop]
 
     @property
     def token_limit(self) -> int | None:
