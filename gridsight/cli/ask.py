@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from gridsight.cli.options import Command, model_options, option, reading_options
-from gridsight.errors import InputError
 
 _METHODS = ("auto", "grounded", "vision", "document", "spreadsheet")
 
@@ -48,13 +47,12 @@ def ask(question: str, files: tuple[Path, ...], output: Path | None, **options: 
     """
     from gridsight.cli import saving, terminal
     from gridsight.cli.session import Session
-    from gridsight.solve.intent import steps
 
     if output:
         saving.check_target(output, files)
     session = Session(question, files, **options)
     answer = session.answer(question, output)
-    if output and not answer.answer and steps(session.conversation.ask(question)):
-        raise InputError("The request was not carried out. Word it another way.")
+    if output:
+        session.check_done(question, answer)
     if session.unsaved:
         terminal.tell("The input is unchanged. To keep the result, add -o FILE.")

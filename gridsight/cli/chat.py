@@ -25,7 +25,7 @@ Ask a question, or say what to change, merge or chart. Your files are never chan
   /save FILE   save the changed table, or else the last result; as .png or .svg, the last chart
   /quit        leave; so does Ctrl-D. Ctrl-C stops a question."""
 _SAVE = re.compile(
-    r"(?i)(?:/save\b|save(?: (?:it|this|that|the \w+))?(?: as| to)?(?= .*\.\w{2,4}\W?$))\s*(.*)"
+    r"(?i)(?:/save\b|save(?: (?:it|this|that|the \w+))?(?: as| to)?(?= .*\.\w{2,4}\W?$|\.?$))\s*(.*)"
 )
 _QUIT = ("/quit", "/exit", "quit", "exit")
 
@@ -65,7 +65,10 @@ def chat(files: tuple[Path, ...], output: Path | None, **options: Any) -> None:
     if output and (saved := session.save(output)):
         tell(f"Saved {saved}")
     if session.unsaved:
-        tell("The changes were not saved.")
+        changed = {id(change.table) for change in session.unsaved}
+        names = [name for name, table in session.conversation.tables.items() if id(table) in changed]
+        tell(f"The changes to {' and '.join(names)} were not saved.")
+        has_failed = has_failed or bool(output)
     if has_failed and not is_typed:
         raise SystemExit(1)
 
@@ -92,7 +95,7 @@ def _carry_out(line: str, session: Session) -> None:
     elif line.startswith("/"):
         raise InputError(f"There is no command {line.split()[0]}. Type /help to see them.")
     else:
-        session.answer(line)
+        session.check_done(line, session.answer(line))
     sys.stdout.flush()
 
 

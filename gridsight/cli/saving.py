@@ -84,31 +84,21 @@ def save_change(change: Change, changes: Sequence[Change], source: Path | None, 
     """
     suffix = output.suffix.lower()
     if suffix in (".xlsx", _WITH_MACROS) and source and change.original and change.original.origin:
+        from gridsight.cli.workbooks import edited_copy
         from gridsight.read.workbook import can_save_edited
 
         if can_save_edited(source):
-            _write(output, _edited_workbook(source, changes, output.name))
+            with TemporaryDirectory() as folder:
+                copy, notes = edited_copy(source, changes, folder, output.name)
+                _write(output, copy.read_bytes())
+            for note in notes:
+                tell(note)
             return list(changes)
         tell(
             f"{output} holds this table alone. To keep the rest of {source.name}, convert it to .xlsx first."
         )
     _write_table(output, change.table)
     return [change]
-
-
-def _edited_workbook(source: Path, changes: Sequence[Change], name: str) -> bytes:
-    from gridsight.read.workbook import save_edited
-
-    edits = [(before.origin, before, after) for before, after in changes if before and before.origin]
-    with TemporaryDirectory() as folder:
-        # From the bottom up, so that rows added to one table do not move the next from where it was read.
-        for number, (_, before, after) in enumerate(sorted(edits, key=lambda edit: edit[0], reverse=True)):
-            target = Path(folder, str(number), name)
-            target.parent.mkdir()
-            for note in save_edited(source, before, after, target):
-                tell(note)
-            source = target
-        return source.read_bytes()
 
 
 def _write_table(path: Path, table: Table) -> Path:

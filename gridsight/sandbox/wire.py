@@ -10,6 +10,8 @@ from gridsight.table import Span, Table
 
 LENGTH = struct.Struct("<Q")
 _ALIGNMENT = 8
+#: Arrow's `nbytes` leaves out the last offset of a column.
+_OFFSET = 8
 
 #: What a caller asks of the server. A job comes with the socket to run it on.
 RUN_JOB, LOAD_CHARTS = b"j", b"c"
@@ -40,7 +42,7 @@ def pack_table(table: Table, parts: list[Any]) -> dict[str, Any]:
     for column in (*table.columns, *table.exact.values()):
         large = column if column.type == pa.large_string() else column.cast(pa.large_string())
         # A slice shares its parent's buffers, and must send its own cells alone.
-        is_slice = large.offset or large.nbytes < large.get_total_buffer_size() or not len(large)
+        is_slice = large.offset or large.nbytes + _OFFSET < large.get_total_buffer_size() or not len(large)
         parts += (pa.concat_arrays([large]) if is_slice else large).buffers()[1:]
     return {
         "height": table.height,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -61,6 +62,15 @@ class Conversation:
         self._states.pop()
         self._history.append(Turn("Undo the last change.", answer="It was taken back."))
         return True
+
+    def refresh(self, old: Sequence[Table], new: Sequence[Table]) -> None:
+        """These tables were read again with their changes, and later edits start from them as they are."""
+        fresh = {id(before): after for before, after in zip(old, new, strict=True)}
+        documents, changes = self._states[-1]
+        self._states[-1] = _State(
+            tuple(replace(d, tables=tuple(fresh.get(id(t), t) for t in d.tables)) for d in documents),
+            tuple(Change(t, t) if (t := fresh.get(id(change.table))) else change for change in changes),
+        )
 
     def _after(self, answer: Answer, table: Table) -> _State:
         documents, changes = self._states[-1]

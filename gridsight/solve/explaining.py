@@ -18,6 +18,7 @@ _TESTS = {
 }
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
 _SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷", ast.Pow: "^", ast.BitOr: "and"}
+_SELECTIONS = {"all_rows", "rows_where", "and_where", "rows_named", "rows_missing", "rows_with_text"}
 _KEPT = {
     "outer": "keeping all rows of both",
     "inner": "keeping only the rows that match",
@@ -84,6 +85,7 @@ _STEPS: dict[str, Callable[..., str]] = {
 }
 _PARTS: dict[str, Callable[..., str]] = {
     "rows_where": lambda *test: f"the rows where {_test(*test)}",
+    "rows_with_text": lambda *test: f"the rows where {_test(*test)}",
     "rows_named": lambda *names: f"the rows of {_names(*names)}",
     "rows_missing": lambda *columns: (
         f"the rows with nothing in {' or '.join(map(bare, columns)) or 'some column'}"
@@ -130,7 +132,7 @@ def _words(node: ast.AST | None) -> str:
             return PHRASES["value"](_words(rows), name)
         case ast.BinOp(ast.Call() as left, ast.BitAnd(), right):
             return f"{_words(left)}, if also among {_words(right)}"
-        case ast.BinOp(ast.Call(ast.Name("rows_where" | "all_rows")) as left, ast.Sub(), right):
+        case ast.BinOp(left, ast.Sub(), right) if analysis.called(left) in _SELECTIONS:
             return f"{_words(left)}, without {_words(right)}"
         case ast.IfExp(test, one, other):
             return f"{_words(one)} if {_words(test).removeprefix('whether ')}, else {_words(other)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from gridsight import sandbox
-from gridsight.solve import analysis
+from gridsight.solve import analysis, wording
 from gridsight.solve.answer import Answer
 from gridsight.solve.explaining import explain, operations
 from gridsight.solve.intent import Kind, steps
@@ -23,11 +24,17 @@ from gridsight.table.values import column_names
 if TYPE_CHECKING:
     from gridsight.table.changes import Changes
 
-_KEEP_ALL_ROWS = {"update", "add column", "add row", "sort"}
+_LOSE_NOTHING = {"update", "add column", "add row", "sort"}
+_FEW = re.compile(r"(?i)\b(?:first|top|last|bottom|\w+est|most|least|worst|only|keep|rows)\b")
+_PEEK = re.compile(r"\.(?:head|tail)\((\d*)\)(?=\)?\s*\Z)")
 
 
 def finish(answer: Answer, outcome: sandbox.Outcome, problem: Problem, inputs: Inputs) -> Answer:
     """The answer with its table or chart, if the program gave one."""
+    if isinstance(outcome.result, Table) and (code := _without_peek(answer.code, problem)) != answer.code:
+        whole = sandbox.run(code, tables=inputs.tables, files=inputs.files)
+        if isinstance(whole.result, Table):
+            answer, outcome = replace(answer, code=code), whole
     answer = replace(
         answer,
         code=_naming_its_table(answer.code, problem, inputs),
@@ -42,6 +49,16 @@ def finish(answer: Answer, outcome: sandbox.Outcome, problem: Problem, inputs: I
         return answer
     answer = _with_table(answer, outcome.result, outcome.summary, problem, inputs)
     return replace(answer, answer=[_size(answer.table or outcome.result)])
+
+
+def _without_peek(code: str, problem: Problem) -> str:
+    """Models end an edit with `print(df.head())` to show that it worked. The user needs all of the rows."""
+    found, request = _PEEK.search(code), problem.question
+    if not found or not steps(problem):
+        return code
+    if _FEW.search(request) and (found[1] or "5") in ("1", *wording.numbers(request)):
+        return code
+    return code[: found.start()] + code[found.end() :]
 
 
 def _with_table(answer: Answer, table: Table, merge_summary: str, problem: Problem, inputs: Inputs) -> Answer:
@@ -74,8 +91,14 @@ def _with_table(answer: Answer, table: Table, merge_summary: str, problem: Probl
         table, notes = restyled(before, table)
     summary = _summary(before, table, changes)
     answer = replace(answer, table=table, edited=name, summary=summary, notes=(*answer.notes, *notes))
-    if kinds and kinds <= _KEEP_ALL_ROWS and table.body.records.sum() < before.body.records.sum():
-        return replace(answer, confident=False, reason="The result has lost rows, which was not asked for.")
+    losses = {
+        "rows": table.body.records.sum() < before.body.records.sum(),
+        "columns": table.width < before.width,
+    }
+    if kinds and kinds <= _LOSE_NOTHING and (lost := " and ".join(filter(losses.get, losses))):
+        return replace(
+            answer, confident=False, reason=f"The result has lost {lost}, which was not asked for."
+        )
     return answer
 
 

@@ -55,16 +55,24 @@ _ORDERS: list[tuple[Kind, str]] = [
         r"(?:add|insert|append) (?:a new|another|(?:a )?(?:grand )?(?:totals?|sum) (?:row|line|at))\b",
     ),
     ("sort", r"(?:sort|re-?order|(?:re-?)?arrange|alphabeti[sz]e)\b|order\b.*\b(?:by|alphabetically)\b"),
+    ("sort", r"(?:put|move)\b.*(?:est|most \w+)\b.* (?:first|last|on top|at the (?:top|bottom))\W*$"),
+    ("update", r"(?:swap|move|put)\b.*\bcolumns?\b"),
     ("keep", r"(?:keep|retain|leave) (?:only|just)\b|(?:only )?(?:keep|retain)\b"),
     ("delete", r"(?:delete|remove|drop|eliminate|erase|discard|exclude|purge|de-?dup\w+|get rid of)\b"),
     ("delete", r"(?:filter|take|throw|strike|cross|leave) (?:out|away)\b|filter\b.*\b(?:exclude|remove)\b"),
     ("update", r"(?:update|modify|edit|replace|substitute|rename|overwrite|correct|fix|adjust|fill|clear)\b"),
-    ("update", r"(?:set|change|switch|turn|reset|assign|move)\b.*(?:\s(?:to|into|as)\b|=)|mark\b.*\sas\b"),
+    (
+        "update",
+        r"(?:set|change|switch|turn|reset|(?:re)?assign|move)\b.*(?:\s(?:to|into|as)\b|=)|mark\b.*\sas\b",
+    ),
     (
         "update",
         r"(?:convert|transform|reformat|format|round|trim|strip|capitali[sz]e|(?:upper|lower) ?case)\b",
     ),
-    ("update", rf"{_ARITHMETIC}\b.*\s(?:by|to)\b|(?:double|triple|halve|discount) (?:the|all|every|each)\b"),
+    (
+        "update",
+        rf"{_ARITHMETIC}\b.*\s(?:by|to|in half)\b|(?:double|triple|halve|discount) (?:the|all|every|each)\b",
+    ),
     ("update", r"(?:add|subtract|deduct|take) \W?\d.*\b(?:to|from|off)\b|make\b.*\b(?:\w*case|capitals)\b"),
     ("update", r"(?:give|apply)\b.*\ba \S*\d\S* ?(?:per ?cent )?(?:raise|rise|increase|discount|cut)\b"),
     ("update", r"(?:\S+ ){1,8}(?:should|must) be \S+(?: \S+)?$"),
@@ -73,6 +81,7 @@ _ORDERS: list[tuple[Kind, str]] = [
 ]
 # "Change in sales", "drop from 2020 to 2021" and "increase of" are things that one asks about.
 _NOUN = re.compile(r"(?i)(?!fill in)\w+ (?:in|of|between|from|since|over|rate)\b")
+_ONLY = re.compile(r"(?i)\b(?:only|just)\b")
 _ADDS_FROM = re.compile(
     r"(?i)(?:add|append|attach|bring|pull|copy)\b(?! up| \W?\d| an? ).*\b(?:to|into|from|onto|each|every)\b"
 )
@@ -96,6 +105,8 @@ def steps(problem: Problem) -> list[Step]:
     if problem.choices or not found or (asks and found[0][1] != "chart"):
         return []
     kinds = [kind for _, kind in found]
+    if kinds[0] == "delete":  # In "delete the drinks but keep the tea", all else is kept too.
+        found = [(at, kind) for at, kind in found if kind != "keep" or _ONLY.search(masked, at)]
     if "merge" in kinds:
         return [Step("merge", request)]
     if "add column" in kinds:  # The clauses about it say what goes into it.
@@ -115,12 +126,21 @@ def _kind(clause: str, problem: Problem) -> Kind | None:
         return None
     if _opens_with_a_name(sentence, problem):
         return None
-    if len(problem.tables) > 1 and _ADDS_FROM.match(sentence) and len(named_tables(sentence, problem)) > 1:
+    if len(problem.tables) > 1 and _ADDS_FROM.match(sentence) and _spans_tables(problem):
         return "merge"
     kind = next((kind for kind, pattern in _ORDERS if re.match(pattern, sentence, re.IGNORECASE)), None)
     if kind == "merge" and len(problem.tables) < 2:
         return "add column" if re.search(r"(?i)\b(?:columns?|into)\b", sentence) else None
     return kind
+
+
+def _spans_tables(problem: Problem) -> bool:
+    """Whether the request names two tables, or one and a column that only another has."""
+    if len(named := named_tables(problem.question, problem)) != 1:
+        return bool(named)
+    others = {name for table in problem.tables.values() for name in column_names(table)}
+    others -= set(column_names(problem.tables[named[0]]))
+    return any(_place(name, problem.question) for name in others)
 
 
 def _opens_with_a_name(sentence: str, problem: Problem) -> bool:
@@ -131,8 +151,9 @@ def _opens_with_a_name(sentence: str, problem: Problem) -> bool:
 
 def named_tables(text: str, problem: Problem) -> list[str]:
     """The tables that the text calls by name, in its order."""
-    found = {
-        name: re.search(rf"(?i)(?<!\w){re.escape(name.removesuffix('s'))}s?(?!\w)", text)
-        for name in problem.tables
-    }
+    found = {name: _place(name, text) for name in problem.tables}
     return [name for _, name in sorted((place.start(), name) for name, place in found.items() if place)]
+
+
+def _place(name: str, text: str) -> re.Match[str] | None:
+    return re.search(rf"(?i)(?<!\w){re.escape(name.removesuffix('s'))}s?(?!\w)", text)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -156,3 +157,93 @@ def test_ctrl_c_stops_a_question_and_ctrl_d_warns_of_unsaved_changes():
 
     assert (process.returncode, shown) == (0, "Item,Cost\nRent,$900\nFood,$240\n")
     assert told.index("Stopped.") < told.index("There are unsaved changes")
+
+
+def test_formulas_follow_each_edit_and_stay_formulas(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in [["Item", "Qty", "Amount"], ["Tea", 2, "=B2*4"], ["Jam", 1, "=B3*3"]]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "bill.xlsx")
+    replies = [f'<code>set_cells("Qty", {qty}, "Tea")</code>' for qty in (5, 10)]
+    lines = ["Set Tea to 5", "Set Tea to 10", "Amount in all?", "/save out.csv", "/save out.xlsx"]
+
+    result, _ = chat(lines, *replies, '<code>total("Amount")</code>', options=["bill.xlsx", "--json"])
+
+    assert json.loads(result.stdout.splitlines()[-1])["answer"] == ["43"]
+    assert (tmp_path / "out.csv").read_text() == "Item,Qty,Amount\nTea,10,40\nJam,1,3\n"
+    assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1] == ("Tea", 10, "=B2*4")
+
+
+def test_workbook_with_macros_keeps_them(book, tmp_path):
+    link = '<Relationship Id="rId99" Target="vbaProject.bin" Type="{}"/></Relationships>'.format(
+        "http://schemas.microsoft.com/office/2006/relationships/vbaProject"
+    )
+    with ZipFile("book.xlsx") as plain, ZipFile("book.xlsm", "w") as macros:
+        macros.writestr("xl/vbaProject.bin", "macros")
+        for name in plain.namelist():
+            part = plain.read(name).decode()
+            macros.writestr(name, part.replace("</Relationships>", link) if "workbook.xml" in name else part)
+
+    result, _ = chat(["Delete Bus", "/save a.xlsx", "/save a.xlsm"], DELETE, options=["book.xlsm"])
+
+    assert "book.xlsm has macros" in result.stderr
+    assert not (tmp_path / "a.xlsx").exists()
+    with ZipFile("a.xlsm") as saved:
+        assert saved.read("xl/vbaProject.bin") == b"macros"
+    assert list(openpyxl.load_workbook("a.xlsm").active.values)[3] == ("Total", "=SUM(B2:B3)")
+
+
+def test_order_that_fails_fails_a_piped_chat():
+    result, _ = chat(["Delete Taxi", "save"], '<code>delete_rows("Taxi")</code>')
+
+    assert result.exit_code == 1
+    assert "not carried out" in result.stderr
+    assert "no name to save under" in result.stderr
+
+
+def test_change_that_the_output_cannot_hold_is_named(tmp_path):
+    (tmp_path / "more.csv").write_text(COSTS)
+    second = '<code>use("more")\ndelete_rows("Rent")</code>'
+
+    result, _ = chat(
+        ["Delete Bus", "Delete Rent"], DELETE, second, options=["costs.csv", "more.csv", "-o", "a.csv"]
+    )
+
+    assert (result.exit_code, result.stderr.splitlines()[-1]) == (1, "The changes to costs were not saved.")
+
+
+def test_table_is_piped_in_and_orders_are_typed(tmp_path):
+    keyboard, terminal = pty.openpty()
+    # A session's leader gets as its terminal the first one that it opens.
+    start = f"open({os.ttyname(terminal)!r}); from gridsight.cli import main; main()"
+    os.write(keyboard, b"Delete Bus\n/quit\n")
+    with ModelServer(DELETE) as server:
+        command = [sys.executable, "-c", start, "chat", "-", "-o", "out.csv", "--base-url", server.url]
+        subprocess.run(command, input=COSTS.encode(), start_new_session=True, check=True, timeout=120)
+    os.close(keyboard)
+    os.close(terminal)
+
+    assert (tmp_path / "out.csv").read_text() == "Item,Cost\nRent,$900\nFood,$240\n"
+
+
+@pytest.mark.parametrize("peek", ["print(df.head(2))", "df.tail(2)"])
+def test_edit_that_ends_in_a_peek_keeps_all_rows(peek):
+    result, _ = invoke(["ask", "Double the costs", "costs.csv"], f'<code>df["Cost"] *= 2\n{peek}</code>')
+
+    assert result.stdout == "Item,Cost\nRent,$1800\nFood,$480\nBus,$120\n"
+
+
+def test_first_rows_that_were_asked_for_are_no_peek():
+    result, _ = invoke(["ask", "Keep the first two", "costs.csv"], "<code>print(df.head(2))</code>")
+
+    assert result.stdout == "Item,Cost\nRent,$900\nFood,$240\n"
+
+
+def test_update_that_loses_columns_is_not_sure(tmp_path):
+    (tmp_path / "wide.csv").write_text("Item,Cost,Note\nRent,9,a\nBus,6,b\n")
+
+    result, _ = invoke(
+        ["ask", "Set Bus to 1", "wide.csv"], '<code>df.loc[1, "Cost"] = 1\ndf[["Item", "Cost"]]</code>'
+    )
+
+    assert "Not sure. The result has lost columns" in result.stderr

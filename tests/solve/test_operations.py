@@ -46,7 +46,7 @@ def test_sums_by_group_keep_their_unit_and_counts_get_none(how, home):
 
 
 def test_edit_that_loses_rows_is_doubted():
-    answer = run("Double the costs", "df.loc[0, 'Cost'] *= 2\nprint(df.head(2))")
+    answer = run("Double the costs", "df.loc[0, 'Cost'] *= 2\nprint(df[:2])")
 
     assert (answer.confident, answer.reason) == (False, "The result has lost rows, which was not asked for.")
 

@@ -1,5 +1,9 @@
 """What a small model is allowed to write when it is told to edit, merge or draw."""
 
+import json
+import re
+from itertools import chain, product, takewhile
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +12,7 @@ from llguidance import LLMatcher, LLTokenizer
 from gridsight.solve import Audience, Problem, rerun, solve
 from gridsight.solve.intent import steps
 from gridsight.solve.methods.operating import Operating
+from gridsight.solve.reply import CANNOT_TELL
 from gridsight.table import Document, Table
 
 ROWS = [
@@ -72,7 +77,7 @@ def test_question_is_no_order(question):
         ("Delete rows where price is not less than 3", 'delete_rows(rows_where("Price", ">=", 3))'),
         (
             "Delete all except Coffee and Oat milk",
-            'delete_rows(rows_where("Product", "!=", "Coffee").and_where("Product", "!=", "Oat milk"))',
+            'delete_rows(all_rows() - (rows_named("Coffee", "Oat milk")))',
         ),
         (
             "Remove the cheapest drink",
@@ -100,6 +105,7 @@ def test_question_is_no_order(question):
             'delete_rows(rows_where("Product", "==", "Coffee"))\nsort_rows("Price")',
         ),
         ("Add the suppliers to the products", 'merge("products", "suppliers", how="left")'),
+        ("Add the supplier of each to the products", 'merge("products", "suppliers", how="left")'),
         (
             "Join on product, keeping only matches",
             'merge("products", "suppliers", on="Product", how="inner")',
@@ -133,6 +139,102 @@ def test_order_allows_its_program_which_runs_and_is_put_into_words(request_, pro
 )
 def test_what_an_order_spells_out_cannot_be_dropped(request_, program):
     assert not allows(request_, program)
+
+
+JOBS = [
+    ["Job", "Owner", "Qty", "Fee", "Due", "Paid"],
+    ["101", "Tom Reed", "2", "4.50", "2024-01-05", "yes"],
+    ["102", "Tom Baker", "5", "3.00", "2024-02-19", "no"],
+    ["103", "Ana", "9", "8.00", "2024-03-02", "no"],
+]
+
+
+def jobs(request):
+    return Problem(request, [Document((Table.from_rows(JOBS),), name="jobs.csv")])
+
+
+def programs(request):
+    """Every program that the grammar allows. It must hold no free text."""
+    grammar = Operating().prompt(jobs(request), Audience()).grammar.partition("REPLY: ")[2]
+    tokens = iter(re.findall(r'"(?:[^"\\]|\\.)*"|[()|?]', grammar))
+
+    def group():
+        done, parts = set(), []
+        for token in chain(takewhile(")".__ne__, tokens), "|"):
+            if token == "|":
+                done, parts = done | set(map("".join, product(*parts))), []
+            elif token == "?":
+                parts[-1].add("")
+            else:
+                parts.append(group() if token == "(" else {json.loads(token)})
+        return done
+
+    return group()
+
+
+@pytest.mark.parametrize(
+    ("request_", "column", "cells"),
+    [
+        ("Double the fees except for Ana", "Fee", "9.00 6.00 8.00"),
+        ("Except for Ana, raise the quantity by 1", "Qty", "3 6 9"),
+        ("Delete all jobs except those from Ana", "Job", "103"),
+        ("Delete everything unless the fee is over 4", "Job", "101 103"),
+        ("Delete the unpaid jobs but keep Ana", "Job", "101 103"),
+        ("Keep the rows where owner does not contain 'tom'", "Job", "103"),
+        ("Remove the rows whose owner starts with t", "Job", "103"),
+        ("Remove the rows whose owner doesn't end with 'er'", "Job", "102"),
+        ("Remove the rows with a fee outside the range of 3 to 5", "Job", "101 102"),
+        ("Mark job 102 as paid", "Paid", "yes yes no"),
+        ("Double the quantity of job 103", "Qty", "2 5 18"),
+        ("Take 50 cents off the fee", "Fee", "4.00 2.50 7.50"),
+        ("Delete jobs due before February 2024", "Job", "102 103"),
+        ("Delete jobs due in January or March", "Job", "102"),
+        ("Put the newest jobs first", "Job", "103 102 101"),
+        ("Add a column Cost = Qty * Fee, then sort by it descending", "Job", "103 102 101"),
+        ("Add a row for Ana with 7 qty", "Qty", "2 5 9 7"),
+    ],
+)
+def test_order_that_is_spelled_out_leaves_one_result(scripted, request_, column, cells):
+    for program in programs(request_):
+        answer = solve(jobs(request_), scripted(program, is_small=True))
+
+        header, *rows = answer.table.rows()
+        assert " ".join(row[header.index(column)] for row in rows) == cells
+        assert (answer.confident, bool(answer.computed)) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("request_", "names"),
+    [
+        ("Move the Paid column to the front", "Paid Job Owner Qty Fee Due"),
+        ("Move the Due column after Job", "Job Due Owner Qty Fee Paid"),
+        ("Swap the Qty and Fee columns", "Job Owner Fee Qty Due Paid"),
+    ],
+)
+def test_moving_a_column_writes_no_cell(request_, names):
+    (program,) = programs(request_)
+
+    assert " ".join(rerun(jobs(request_), program).table.rows()[0]) == names
+
+
+def test_order_with_two_meanings_is_declined():
+    assert programs("Delete jobs with fee over 4 and qty over 3 or owner Ana") == {CANNOT_TELL}
+
+
+@pytest.mark.parametrize(
+    ("request_", "program", "reason"),
+    [
+        ("Double the fees for managers", 'set_cells("Fee", df["Fee"] * 2)', 'no use of "managers"'),
+        ("Delete Tom", 'delete_rows("Tom")', "may mean Tom Reed or Tom Baker"),
+        ("Raise Ana by 10%", 'set_cells("Fee", df["Fee"] * 1.1, "Ana")', "Fee is a guess"),
+        ("Delete the rows that never had Ana", 'delete_rows("Ana")', 'no use of "never"'),
+    ],
+)
+def test_guess_is_a_doubt(scripted, request_, program, reason):
+    answer = solve(jobs(request_), scripted(program, is_small=True))
+
+    assert not answer.confident
+    assert reason in answer.reason
 
 
 def test_part_of_an_order_that_the_program_passes_over_is_a_doubt(scripted):

@@ -119,3 +119,44 @@ def test_written_numbers_read_back(value, style):
     (text,) = style.write(np.array([value])).to_pylist()
 
     assert parse_number(text, style.mark) == pytest.approx(value, rel=1e-6, abs=1e-15)
+
+
+def test_closing_statistics_are_worked_out_as_their_labels_say():
+    rows = [
+        ["Item", "Sales"],
+        ["A", "5"],
+        ["B", "1"],
+        ["C", "3"],
+        ["D", "8"],
+        ["Total", "17"],
+        ["Max", "8"],
+        ["Count", "4"],
+    ]
+
+    edited = Edits(Table.from_rows(rows)).delete_rows("B")
+    edited = Edits(edited).delete_rows("D")
+
+    assert edited.rows()[3:] == [["Total", "8"], ["Max", "5"], ["Count", "2"]]
+
+
+def test_sort_that_subtotals_hold_back_says_so():
+    rows = [
+        ["Item", "Sales"],
+        ["A", "5"],
+        ["B", "1"],
+        ["Subtotal", "6"],
+        ["C", "3"],
+        ["D", "2"],
+        ["Subtotal", "5"],
+    ]
+    edits = Edits(Table.from_rows(rows))
+
+    assert [row[0] for row in edits.sort_rows("Sales").rows()[1:]] == [
+        "B",
+        "A",
+        "Subtotal",
+        "D",
+        "C",
+        "Subtotal",
+    ]
+    assert "in order between them" in edits.notes[0]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from gridsight.solve.methods.operating import values
 from gridsight.solve.methods.operating.conditions import Conditions
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import (
     call,
     exactly,
@@ -27,7 +29,7 @@ _BETWEEN_VALUES = re.compile(
 
 def add_column(order: Order) -> str:
     conditions = Conditions(order, writes=True)
-    names = _column_names(order)
+    names = new_names(order)
     free = [m for m in order.of("words", "cell") if m.is_sure and m not in conditions.used]
     words = [mention.text for mention in free if mention.text not in names]
     words = list(
@@ -47,7 +49,7 @@ def add_column(order: Order) -> str:
     return call("add_column", strings(names) or _OWN_NAME, content)
 
 
-def _column_names(order: Order) -> list[str]:
+def new_names(order: Order) -> list[str]:
     marked = [m.text for m in order.of("words") if order.follows(m, "column|field|called|named|titled|it")]
     marked = marked[:1] or values.phrases(order, "called|named|titled|call it|name it")
     marked = marked or re.findall(
@@ -60,26 +62,60 @@ def _column_names(order: Order) -> list[str]:
 
 
 def add_row(order: Order) -> str:
-    """The first column gets a value, and so does each that is named. The others may."""
     if order.says(r"totals?|sums?") and not order.of("number"):
         return call("add_totals", listed(strings([name]) for name in order.named("number")) or '""')
+    entries: list[str] = []
+    for name, value, is_due in islice(_new_cells(order), MAX_COLUMNS):
+        if not entries:
+            blank = strings([""] * (not (value and is_due)))
+            entries.append(filled("@: @", strings([name]), one_of([value, blank])))
+        else:
+            entry = filled(", @: @", strings([name]), value)
+            entries.append(entry if entry and is_due else maybe(entry))
+    return filled(f"add_row({{{'@' * len(entries)}}})", *entries)
+
+
+def _new_cells(order: Order) -> Iterator[tuple[str, str, bool]]:
+    """Each column, what it may get, and whether it must.
+
+    A value goes under the column that labels or holds it, and a new name under the first free one.
+    """
+    labelled = {
+        label.text: mention
+        for pair in pairwise(order.mentions)
+        for label, mention in (pair[::-1], pair)
+        if label.kind == "column" and mention.kind == "number"
+        if re.fullmatch(r"[\s:=]*(?:of |is )?", order.text[pair[0].end : pair[1].start])
+        if label is pair[0] or not order.follows(mention, "|".join(map(re.escape, order.named())))
+    }
+    known = [m for m in order.of("cell", "date") if m.is_sure and not m.parts_of]
     pieces = _pieces(order)
     spans = [" ".join(words[i : i + n]) for words in pieces for i in range(len(words)) for n in range(1, 6)]
-    texts = strings([*(m.text for m in order.of("words", "cell", "date")), *spans[:120]])
-    numbers = literals(number for mention in order.of("number") for number in order.numbers(mention))
-    has_more_words = (
-        sum(any(map(str.isalpha, "".join(words))) for words in pieces) + len(order.of("date", "cell")) > 1
-    )
-    entries: list[str] = []
-    for name, kind in list(order.types.items())[:MAX_COLUMNS]:
-        value = numbers if kind == "number" else texts
-        if not entries:
-            entries.append(filled("@: @", strings([name]), value or strings([""])))
-        elif (entry := filled(", @: @", strings([name]), value)) and name in order.named():
-            entries.append(entry)
-        elif kind == "number" or has_more_words or len(order.of("words")) > 1:
-            entries.append(maybe(entry))
-    return filled(f"add_row({{{'@' * len(entries)}}})", *entries)
+    texts = [*(m.text for m in order.of("words", "cell", "date")), *spans[:120]]
+    taken = {word for m in [*known, *labelled.values()] for word in m.text.lower().split()}
+    new = [text for text in texts if taken.isdisjoint(text.lower().split())]
+    names = len(order.of("words")) or sum(words[0] in new and words[0][0].isalpha() for words in pieces)
+    has_name = False
+    for position, (name, kind) in enumerate(order.types.items()):
+        own = [m.text for m in known if name in m.columns or m.kind == kind == "date"]
+        is_named = any(m.text == name and not order.follows(m, "an?|new") for m in order.of("column"))
+        if kind == "number":
+            free = (
+                [labelled[name]]
+                if name in labelled
+                else [m for m in order.of("number") if m not in labelled.values()]
+            )
+            yield name, literals(number for mention in free for number in order.numbers(mention)), is_named
+        elif is_named or own or kind == "date":
+            has_name |= (
+                kind == "text" and not re.search(r"\d", order.samples[name]) and (is_named or not position)
+            )
+            yield name, strings(texts if is_named else own), is_named or kind == "text"
+        elif re.search(r"\d", order.samples[name]):
+            yield name, strings(text for text in new if re.fullmatch(r"[\w-]*\d[\w-]*", text)), False
+        else:
+            yield name, strings(new) * (names > 1 or not has_name), not has_name
+            has_name = True
 
 
 def _pieces(order: Order) -> list[list[str]]:

@@ -6,7 +6,7 @@ import re
 
 from gridsight.solve.methods.operating.conditions import Conditions
 from gridsight.solve.methods.operating.cues import AVERAGE
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import call, exactly, filled, listed, maybe, one_of, strings
 from gridsight.solve.outline import MAX_COLUMNS
 

@@ -11,14 +11,18 @@ from gridsight.solve.methods.operating.cues import (
     AVERAGE,
     COMPARISON,
     CONTAINS,
+    DIFFERS,
+    EDGE,
+    EITHER,
     EQUALS,
-    EXCLUDES,
+    EXCEPT,
     INTRODUCES_VALUE,
-    NOT,
+    KEEPS_TOO,
     STARTS_CONDITION,
     signs,
 )
-from gridsight.solve.methods.operating.mentions import Mention, Order, Type
+from gridsight.solve.methods.operating.mentions import Mention, Type
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import (
     call,
     exactly,
@@ -32,7 +36,8 @@ from gridsight.solve.methods.operating.patterns import (
 from gridsight.solve.methods.operating.picking import picks
 
 _LINKING = re.compile(
-    r"(?i)(?:\W+(?:columns?|values?|field|is|are|was|has|have|does|not|equals?|to|of|that|which|falls|lies))*\W*"
+    r"(?i)(?:\W+(?:columns?|values?|field|is|are|was|has|have|does|do|not|equals?|to|of|the|that|which"
+    r"|falls|lies))*\W*"
 )
 _FEW_COLUMNS = 6
 
@@ -47,10 +52,53 @@ class Conditions:
     used: set[Mention] = field(default_factory=set)
 
     def __post_init__(self) -> None:
+        self.whole = self.order
+        self.spared, self._edges = self._exception(), list(self._edge_tests())
         self.required = [test for test in [*self._comparisons(), *self._equalities()] if test]
 
     def rows(self) -> str:
         """Every way to choose rows that meets all of the conditions."""
+        rows = listed([*self._edges, *[self._chosen()] * self._is_narrowed], " & ")
+        if not self.spared:
+            return rows or self._chosen()
+        return filled("@ - (@)", rows or exactly("all_rows()"), self.spared.rows())
+
+    @property
+    def is_stated(self) -> bool:
+        return bool(self.spared or self._edges or self._is_narrowed)
+
+    @property
+    def _is_narrowed(self) -> bool:
+        return bool(self.required or any(self._names()) or picks(self.order, self.writes))
+
+    def _exception(self) -> Conditions | None:
+        """What follows "except" chooses rows too, and is no part of the other conditions."""
+        order = self.order
+        kept = KEEPS_TOO.search(order.own_words) if order.says("delete|remove|drop|get rid of") else None
+        if not (found := EXCEPT.search(order.own_words) or kept):
+            return None
+        # A comma ends it, unless a list of names goes on.
+        closing = re.compile(r"[,;] (?!(?:and |or )?q+\b)|$").search(order.own_words, found.end())
+        end = closing.start() if closing else len(order.text)
+        part = order.within(found.end(), end)
+        if part.mentions and part.mentions == part.of("column") and not Conditions(part).is_stated:
+            return None
+        tested = [m for m in order.of("column") if m.end <= found.start()][-1:]
+        part.mentions[:0] = [m for m in tested if _LINKING.fullmatch(order.text[m.end : found.start()])]
+        spared = Conditions(part, self.writes)
+        self.used |= spared.used
+        self.order = order.without(found.start(), end)
+        return spared
+
+    def _edge_tests(self) -> Iterator[str]:
+        for found in EDGE.finditer(self.order.text):
+            before = [m.columns for m in self.order.of("column") if m.end <= found.start()]
+            columns = strings(before[-1] if before else self.order.named_or_all("text"))
+            self.order = self.order.without(*found.span())
+            place = "starts with" if found[1] else "ends with"
+            yield call("rows_with_text", columns, strings([place]), strings([found[2] or found[3]]))
+
+    def _chosen(self) -> str:
         if names := one_of(self._names()):
             return names
         optional = one_of(self._possible_tests())
@@ -58,15 +106,17 @@ class Conditions:
             more = maybe(filled(".and_where(@)", optional))
             both = filled("rows_where(@)@", listed(self.required, ").and_where("), more)
             either = filled("rows_where(@)", listed(self.required, ") | rows_where("))
-            has_or = len(self.required) > 1 and self.order.says(r"or(?! equal| more| less)")
+            has_or = len(self.required) > 1 and self.order.says(EITHER)
+            if has_or and len(self.required) > 2 and self.order.says("and|between"):
+                return ""  # "A and B or C" has two meanings.
             rows = either if has_or else both
             return picks(self.order, self.writes, rows) or rows
-        tests = filled("rows_where(@)@", optional, maybe(filled(".and_where(@)", optional)))
+        is_either = len(self.order.of("number", "date", "cell")) > 1 and self.order.says(
+            rf"{EITHER}|\d+ and \d+"
+        )
+        more = filled(" | rows_where(@)", optional) if is_either else maybe(filled(".and_where(@)", optional))
+        tests = filled("rows_where(@)@", optional, more)
         return one_of([tests, picks(self.order, self.writes)])
-
-    @property
-    def is_stated(self) -> bool:
-        return bool(self.required or any(self._names()) or picks(self.order, self.writes))
 
     def _comparisons(self) -> Iterator[str]:
         order = self.order
@@ -99,8 +149,9 @@ class Conditions:
             is_tested = not self.writes or re.search(
                 rf"(?i)\b(?:{STARTS_CONDITION})\b", order.text[: mention.start]
             )
-            if is_tested and mention not in self.used and order.follows(mention, EQUALS):
-                yield self._test(["!=" if order.follows(mention, EXCLUDES) else "=="], mention, mention.start)
+            is_dated = mention.kind == "date" and order.follows(mention, "in|on|from|during|dated|or")
+            if mention not in self.used and (is_dated or (is_tested and order.follows(mention, EQUALS))):
+                yield self._test(["!=" if order.follows(mention, DIFFERS) else "=="], mention, mention.start)
         cells = [m for m in order.of("cell") if m.is_sure and m not in self.used and not self._is_value(m)]
         for mention in [
             *cells,
@@ -131,8 +182,6 @@ class Conditions:
 
     def _text_test(self, mention: Mention) -> str:
         order = self.order
-        if order.follows(mention, rf"{NOT} (?:{CONTAINS})"):
-            return ""  # No test says this, and "contains" would say the opposite.
         test = "contains" if order.follows(mention, CONTAINS) else "=="
         test = "!=" if self._is_excluded(mention) else test
         named = order.named("text", "date")
@@ -170,15 +219,15 @@ class Conditions:
     def _is_amount(self, number: Mention) -> bool:
         """What cells are changed by."""
         return "%" in number.text or self.order.follows(
-            number, r"by|add(?:ing)?|subtract\w*|deduct\w*|plus|minus|times"
+            number, r"by|take|add(?:ing)?|subtract\w*|deduct\w*|plus|minus|times"
         )
 
     def _is_excluded(self, mention: Mention) -> bool:
-        """The word "except" covers a whole list of names."""
+        """The word "not" covers a whole list of names."""
         before = [m for m in self.order.of("cell", "words") if m.end <= mention.start][-1:]
         if before and re.fullmatch(r",? (?:and |n?or )?", self.order.text[before[0].end : mention.start]):
             return self._is_excluded(before[0])
-        return self.order.follows(mention, EXCLUDES)
+        return self.order.follows(mention, DIFFERS)
 
     def _is_value(self, mention: Mention) -> bool:
         return (

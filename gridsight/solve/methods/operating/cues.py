@@ -17,7 +17,8 @@ _LESS = rf"(?:less|fewer|lower|smaller|earlier|cheaper){_THAN}|under|below|befor
 COMPARISON = re.compile(
     rf"(?i)(?<!\w)(?P<no>{NOT} (?:be )?)?(?:(?P<same>equal to or )?(?:(?P<more>{_MORE})|(?P<less>{_LESS})"
     r"|(?P<either>\w+er than))(?P<too> or equal(?: to)?)?|(?P<least>at least|since)"
-    r"|(?P<most>at most|up to|until)|(?P<between>between|(?:with)?in the range))(?!\w)|(?P<sign>[<>]=?|!=)"
+    r"|(?P<most>at most|up to|until)|(?P<between>between|(?:with)?in the range|range (?:of|from)))(?!\w)"
+    r"|(?P<sign>[<>]=?|!=)"
 )
 AFTERWARDS = re.compile(
     r"(?i)\W*(?:or|and) (?:(more|over|above|higher|later|up)|less|fewer|under|below|lower)\b"
@@ -25,7 +26,19 @@ AFTERWARDS = re.compile(
 _OPPOSITE = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 EQUALS = rf"is|are|was|equals?(?: to)?|==?|{NOT}"
 CONTAINS = r"contain\w*|includ\w+|mention\w*|with the word|has the word"
-EXCLUDES = rf"{NOT}(?: equal| in| from)?(?: to)?|except(?: for)?|other than|apart from|excluding|but"
+DIFFERS = rf"{NOT}(?: equal| work| live| based| located| come)?(?: to| in| from| at| on| by| for)?"
+#: The rows that are chosen after these words are spared.
+EXCEPT = re.compile(
+    rf"(?i)\b(?:except|other than|(?:apart|aside) from|besides|excluding|unless|outside|but {NOT}"
+    r"|(?:all|every\w*|any\w+)(?: \w+)? but(?! only| just)"
+    rf"|{NOT}(?= (?:{CONTAINS}|(?:start|begin|end)(?:s|n?ing)? with)))\b"
+)
+KEEPS_TOO = re.compile(r"(?i)\b(?:keep(?:ing)?|retain|leave)\b(?! only| just)")
+EITHER = r"or(?! equal| more| less| fewer| over| under| above| below| higher| lower| later)"
+EDGE = re.compile(
+    r"""(?i)\b(?:(start|begin)|end)(?:s|n?ing)? with (?:the letter |an? (?=\w\b))?"""
+    r"""(?:['"“‘](.+?)['"”’]|(\S*[^\s.,;]))"""
+)
 
 
 def signs(found: re.Match[str]) -> list[str]:

@@ -8,7 +8,8 @@ from itertools import zip_longest
 from gridsight.solve.methods.operating import values
 from gridsight.solve.methods.operating.conditions import Conditions
 from gridsight.solve.methods.operating.cues import INTRODUCES_VALUE, MISSING, STARTS_CONDITION
-from gridsight.solve.methods.operating.mentions import Order, Type
+from gridsight.solve.methods.operating.mentions import Type
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import (
     call,
     filled,
@@ -26,9 +27,11 @@ _NARROWS = r"that|who|which|with|without|having"
 _DESCENDING = (
     r"desc\w*|decreasing|revers\w+|z(?: to |-)a|(?:from )?(?:high|larg|bigg|great|new|lat|b)(?:est)? to \w+"
     r"|(?:highest|largest|biggest|greatest|newest|latest|most(?: \w+)?|best|top) "
-    r"(?:\w+ )?(?:first|on top|at the top)"
+    r"(?:\w+ ){0,2}(?:first|on top|at the top)"
 )
+_PLACES = r"swap|columns?|front|start|beginning|end|left|right|before|after"
 _ASCENDING = r"asc\w*|increasing|alphabetical\w*|a(?: to |-)z"
+_SORTED_AS: dict[Type, str] = {"text": r"alphabet\w+", "date": r"newest|latest|earliest|recent|chronolog\w+"}
 
 
 def delete(order: Order) -> str:
@@ -60,8 +63,10 @@ def keep(order: Order) -> str:
 def sort(order: Order) -> str:
     keys = [m for m in order.of("column") if re.search(r"(?i)\b(?:by|on)\b", order.text[: m.start])]
     keys = list({mention.columns: mention for mention in keys[::-1]}.values())[::-1]
-    texts: list[Type] = ["text"] if order.says(r"alphabet\w+") else []
-    columns = listed(strings(key.columns) for key in keys) or strings(order.named_or_all(*texts))
+    if not keys and not order.says(r"alphabet\w+"):
+        order.forget_subject()
+    types = [kind for kind, words in _SORTED_AS.items() if order.says(words) and kind in order.types.values()]
+    columns = listed(strings(key.columns) for key in keys) or strings(order.named_or_all(*types))
     parts = [order.own_words[a.end : b.start if b else None] for a, b in zip_longest(keys, keys[1:])]
     each = [bool(re.search(rf"(?i)\b(?:{_DESCENDING})\b", part)) for part in parts]
     if len(set(each)) > 1:
@@ -79,6 +84,8 @@ def update(order: Order) -> str:
         first = order.mentions[0]
         if first.kind == "column" and (names := values.phrases(order, "to|as|into")):
             return call("rename_column", strings(first.columns), strings(names))
+    if order.says("swap|move|put") and order.mentions == order.of("column") and order.says(_PLACES):
+        return call("keep_columns", listed(strings([name]) for name in _rearranged(order)))
     if len(order.named()) > 1:
         order.forget_subject()
     conditions = Conditions(order, writes=True)
@@ -99,9 +106,24 @@ def update(order: Order) -> str:
     return one_of(options)
 
 
+def _rearranged(order: Order) -> list[str]:
+    """All columns in their new order, or none if it is not clear."""
+    named, every = order.named(), list(order.types)
+    if order.says("swap"):
+        swapped = dict(zip(named, named[::-1], strict=True))
+        return [swapped.get(name, name) for name in every] * (len(named) == 2)
+    is_beside = len(named) > 1 and order.says("before|after|next to|(?:left|right|front) of")
+    moved = named[:-1] if is_beside else named
+    rest = [name for name in every if name not in moved]
+    is_later = order.says("after|next to|right|end|last")
+    place = rest.index(named[-1]) + is_later if is_beside else len(rest) * is_later
+    is_clear = moved and (is_later or order.says("before|left|front|start|beginning|first"))
+    return [*rest[:place], *moved, *rest[place:]] if is_clear else []
+
+
 def _targets(conditions: Conditions) -> list[str]:
     """The columns that may be written to: those that are named, or else those that the value fits."""
-    order = conditions.order
+    order = conditions.whole
     for mention in order.of("column"):
         if order.follows(mention, "set|change|update") and order.text.startswith(" to ", mention.end):
             return list(mention.columns)
@@ -120,7 +142,7 @@ def _targets(conditions: Conditions) -> list[str]:
 
 
 def _content(conditions: Conditions, column: str) -> str:
-    order = conditions.order
+    order = conditions.whole
     if order.says(r"clear|blank out"):
         return strings([""])
     if order.types[column] != "number":

@@ -6,7 +6,7 @@ import re
 
 from gridsight.solve.intent import named_tables
 from gridsight.solve.methods.operating.conditions import Conditions
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import call, filled, listed, strings
 from gridsight.solve.problem import Problem
 from gridsight.table.values import column_names
@@ -42,13 +42,10 @@ def merge(order: Order, problem: Problem) -> str:
         pair = listed(strings([name]) for name in names[:2])
         first = filled("merge(@@, how=@)", pair, on, strings(_ways(order, _goes_into(problem, names[0]))))
     conditions = Conditions(order)
-    verb = (
-        "delete_rows"
-        if order.says(r"(?:exclud\w+|except|without) (?:the )?(?:those|rows|any)")
-        else "keep_rows"
-    )
+    verb = "delete_rows" if order.says(r"without (?:the )?(?:those|rows|any)") else "keep_rows"
     rows = call(verb, filled("rows_where(@)", listed(conditions.required, ").and_where(")))
-    return listed(filter(None, [first, rows, call("keep_columns", _shown(order))]), "\n")
+    spared = call("delete_rows", conditions.spared.rows()) if conditions.spared else ""
+    return listed(filter(None, [first, rows, spared, call("keep_columns", _shown(order))]), "\n")
 
 
 def _goes_into(problem: Problem, name: str) -> bool:

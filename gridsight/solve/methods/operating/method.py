@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 from gridsight.models import Message
-from gridsight.solve import analysis
-from gridsight.solve.intent import Step, named_tables, steps
+from gridsight.solve.intent import named_tables, steps
 from gridsight.solve.methods.base import Audience, Inputs, Method, Prompt
 from gridsight.solve.methods.operating import additions, charts, edits, merges
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.misgivings import misgivings
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import exactly, listed
 from gridsight.solve.problem import Problem
 from gridsight.solve.reply import CANNOT_TELL, Solution, is_refusal
@@ -67,8 +67,7 @@ class Operating(Method):
         return None
 
     def doubts(self, problem: Problem, solution: Solution) -> list[str]:
-        unused = [text for _, order in _orders(problem) for text in _unused(order, solution.code)]
-        return [f"The program makes no use of {', '.join(dict.fromkeys(unused))}."] if unused else []
+        return misgivings(_orders(problem), solution.code, problem.tables)
 
 
 def _tables(problem: Problem) -> dict[str, Table]:
@@ -81,29 +80,17 @@ def _tables(problem: Problem) -> dict[str, Table]:
 
 def _orders(problem: Problem) -> list[tuple[str, Order]]:
     """A clause that names nothing in the table only says more about the step before it."""
-    tables, whole = _tables(problem), list[Step]()
-    for step in steps(problem):
-        order = Order(step.text, tables, problem.links)
-        if whole and not order.mentions and not order.says(r"\w*dup\w+|empty|blank|missing"):
-            step = Step(whole[-1].kind, whole.pop().text + step.text)
-        whole.append(step)
-    return [(kind, Order(text, tables, problem.links)) for kind, text in whole]
-
-
-def _unused(order: Order, code: str) -> Iterator[str]:
-    """A number or a name that the program passes over is a part of the order that was not carried out."""
-    written = " ".join(analysis.literals(code)).casefold()
-    numbers = {text.lstrip("-") for text in analysis.literals(code)}
-    for mention in order.mentions:
-        if mention.kind == "number":
-            values = {text.lstrip("-") for n in order.numbers(mention) for text in analysis.literals(n)}
-            is_used = values & numbers or mention.text in written or not mention.text[-1].isdigit()
+    tables, orders, added = _tables(problem), list[tuple[str, Order]](), list[str]()
+    for kind, text in steps(problem):
+        text = text.replace(" by it", f" by {added[-1]}") if added and kind == "sort" else text
+        order = Order(text, tables, problem.links, added)
+        if orders and not order.mentions and not order.says(r"\w*dup\w+|empty|blank|missing|sort"):
+            order = Order(orders[-1][1].text + text, tables, problem.links)
+            orders[-1] = (orders[-1][0], order)
         else:
-            names = mention.columns if mention.kind == "column" else [mention.text]
-            is_loose = not mention.is_sure or order.is_subject(mention)
-            is_used = is_loose or any(name.casefold() in written for name in names)
-        if not is_used and not (mention.kind == "number" and order.follows(mention, "from")):
-            yield f'"{mention.text}"'
+            orders.append((kind, order))
+        added += additions.new_names(order)[:1] * (kind == "add column")
+    return orders
 
 
 def _describe(table: Table, orders: Sequence[tuple[str, Order]]) -> str:
@@ -116,7 +103,7 @@ def _describe(table: Table, orders: Sequence[tuple[str, Order]]) -> str:
     lines = []
     for i in sorted(sorted(range(len(names)), key=lambda i: names[i] not in named)[:most]):
         cells = [m.text for m in mentions if m.kind == "cell" and names[i] in m.columns]
-        cells = cells or table.body.columns[i].cells.slice(int(table.body.records.argmax()), 1).to_pylist()
+        cells = cells or [orders[0][1].samples[names[i]]]
         lines.append(f"{names[i]}: {' | '.join(cell[:24] for cell in cells)}".replace("\n", " "))
     return "\n".join(lines)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gridsight.solve.methods.operating.cues import COMPARISON, HIGHEST, LOWEST, MISSING, signs
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import (
     call,
     exactly,

@@ -16,7 +16,7 @@ from gridsight.solve.methods.operating.cues import (
     LOWEST,
     STARTS_CONDITION,
 )
-from gridsight.solve.methods.operating.mentions import Order
+from gridsight.solve.methods.operating.order import Order
 from gridsight.solve.methods.operating.patterns import (
     call,
     exactly,
@@ -57,7 +57,9 @@ _MOST_WORDS = 5
 def phrases(order: Order, after: str = INTRODUCES_VALUE) -> list[str]:
     """What is in quotes or capitals after these words; else each run of words that starts there."""
     names = [m.text for m in order.of("words", "cell", "date") if m.is_sure and order.follows(m, after)]
-    if any(order.text[m.start] != m.text[:1] for m in order.of("words") if m.text in names):
+    if any(order.text[m.start] != m.text[:1] for m in order.of("words") if m.text in names) or any(
+        m.text.lower() not in order.text.lower() for m in order.of("cell") if m.text in names
+    ):
         return names
     marked = list(names)
     for found in re.finditer(
@@ -71,7 +73,7 @@ def phrases(order: Order, after: str = INTRODUCES_VALUE) -> list[str]:
 
 
 def constants(conditions: Conditions) -> str:
-    order = conditions.order
+    order = conditions.whole
     free = [mention for mention in order.of("number") if mention not in conditions.used]
     return literals(number for mention in free for number in order.numbers(mention))
 
@@ -84,7 +86,7 @@ def figures(order: Order) -> str:
 
 def computed(conditions: Conditions, target: str | None = None) -> str:
     """A column worked out from those that are named. That of `target` starts from its own cells."""
-    order = conditions.order
+    order = conditions.whole
     tested = {m.text for m in order.of("column") if order.follows(m, STARTS_CONDITION)} - {target}
     named = [name for name in order.named("number") if name not in tested]
     own = columns([target] if target else named)
@@ -157,7 +159,7 @@ def converted(order: Order, target: str | None = None) -> str:
 
 def _changes(conditions: Conditions) -> Iterator[str]:
     """What may follow a column, as in `* 1.1` for "raise by 10%"."""
-    order = conditions.order
+    order = conditions.whole
     free = [mention for mention in order.of("number") if mention not in conditions.used]
     yield from (code for words, code in _FACTORS.items() if order.says(words))
     if order.says("absolute"):
@@ -174,7 +176,7 @@ def _changes(conditions: Conditions) -> Iterator[str]:
 
 
 def _is_percentage(text: str) -> bool:
-    return text.endswith(("%", "cent"))
+    return text.endswith(("%", "percent", "per cent"))
 
 
 def columns(names: list[str]) -> str:

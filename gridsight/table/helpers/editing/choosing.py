@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from gridsight.table.helpers.rows import Rows
 from gridsight.table.helpers.selecting import Selecting
 from gridsight.table.helpers.sheet import NoMatchError
 from gridsight.table.values.numbers import is_missing
-from gridsight.table.values.shapes import Mask, distinct
+from gridsight.table.values.shapes import Mask, distinct, to_mask
 
 #: A selection, the name of a row, or a test on `df` such as `df["Sold"] > df["Stock"]`.
 Chosen = Rows | str | pd.Series
@@ -33,6 +34,14 @@ class Choosing(Selecting):
                 words = () if self.sheet.is_numeric(position) else ("none", "nil")
                 missing |= np.array([is_missing(s) and s.lower() not in words for s in shapes], bool)[places]
         return Rows(self.sheet, np.flatnonzero(missing & body.records))
+
+    def rows_with_text(self, column: str, place: Literal["starts with", "ends with"], text: str) -> Rows:
+        """The rows whose cell starts or ends with this text, in any case."""
+        test = {"starts with": pc.starts_with, "ends with": pc.ends_with}[place]
+        position, records = self.sheet.column(column), self.sheet.records
+        found = records[to_mask(test(self.sheet.fields[position].cells, text, ignore_case=True))[records]]
+        self.sheet.record(position, found)
+        return Rows(self.sheet, found)
 
     def rows_at(self, *numbers: int) -> Rows:
         """The rows at these places, counted from 1 with headers included."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,8 @@ from gridsight.table.values.shapes import Floats, Shapes
 
 Indices = NDArray[np.intp]
 NEW = -1
+_STATISTIC = re.compile(r"\b(max|min|median|count)(?:imum)?\b")
+_WITHIN_SECTIONS = "Headings and subtotals stay in place, so the rows are in order between them."
 
 
 class Column(NamedTuple):
@@ -106,8 +109,9 @@ def revise(table: Table, origins: Indices, columns: Sequence[Column]) -> Revisio
     rows = np.append(np.arange(header_rows), np.where(rows == NEW, NEW, rows + table.header_rows))
     revised = assembled(whole, header_rows, table)
     spans = _spans(table, revised, rows, [column.origin for column in columns])
-    note = f"Check the totals of {', '.join(dict.fromkeys(stale))}: they are no plain sums, and were left."
-    return Revision(replace(revised, spans=tuple(sorted(spans)), title=table.title), (note,) if stale else ())
+    left = f"Check the totals of {', '.join(dict.fromkeys(stale))}: they are no plain sums, and were left."
+    notes = (left,) * bool(stale) + (_WITHIN_SECTIONS,) * bool((np.diff(sections) < 0).any())
+    return Revision(replace(revised, spans=tuple(sorted(spans)), title=table.title), notes)
 
 
 def _beside(origins: Indices, last: int) -> Indices:
@@ -143,6 +147,9 @@ def _totals(
             for start, stop in reaches
             for pair in zip(_figures(old_parts, start, stop), _figures(new_parts, start, stop), strict=True)
         ]
+        label = " ".join(other.cells[others[place]].as_py() for other in body.columns).lower()
+        if said := _STATISTIC.search(label):
+            pairs = [(pd.Series(old).agg(said[1]), pd.Series(new).agg(said[1]))]
         # A mean is written rounded, so half of its last digit may be missing.
         written = body.columns[column.origin].cells[others[place]].as_py().partition(reading.mark)[2]
         decimals = sum(map(str.isdigit, written))
