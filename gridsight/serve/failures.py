@@ -82,7 +82,7 @@ def explain(error: Exception) -> tuple[int, dict[str, Any]]:
 
 def _invalid(fault: Mapping[str, Any]) -> tuple[str, str | None]:
     """The message, and the field at fault."""
-    param = ".".join(str(part) for part in fault["loc"] if part != "body" and "[" not in str(part))
+    param = ".".join(part for part in map(str, fault["loc"]) if re.fullmatch(r"(?!body$)\w+", part))
     if isinstance(fault["input"], bytes):
         return "The body is not marked as JSON. Send Content-Type: application/json.", None
     if param.isdigit():

@@ -1,15 +1,18 @@
 """The fields of the multipart endpoints."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import UploadFile
-from pydantic import BaseModel, Field, Json
+from pydantic import AfterValidator, BaseModel, Field, Json
 
 from gridsight.serve.edits import Edit
 from gridsight.serve.gateway import Sources
 from gridsight.serve.settings import Method
 from gridsight.serve.uploads import Narrowing, Upload
 from gridsight.solve import Problem, Turn
+
+# A browser sends each line break of a form as CRLF.
+_Lines = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 
 
 class _Lists(BaseModel):
@@ -62,7 +65,7 @@ class Preview(BaseModel):
 
 
 class Question(Files):
-    question: str = Field(min_length=1, description="What you want to know, or to have done.")
+    question: _Lines = Field(min_length=1, description="What you want to know, or to have done.")
     method: Method | None = Field(
         None, description="How to answer. By default, the way that suits the model."
     )
@@ -79,13 +82,13 @@ class Ask(Question):
 
 
 class Run(Question):
-    question: str = Field("?", description="The question that the program answers, if any.")
-    code: str = Field(max_length=100_000, description="The program to run in the sandbox.")
+    question: _Lines = Field("?", description="The question that the program answers, if any.")
+    code: _Lines = Field(max_length=100_000, description="The program to run in the sandbox.")
 
 
 class Verdict(Question):
     approved: bool = Field(description="Whether the answer is right.")
-    answer: list[str] = Field([], description="The answer that was shown. May be repeated.")
-    code: str = Field("", max_length=100_000, description="Its program.")
-    reply: str = Field("", max_length=100_000, description="The model's reply.")
+    answer: list[_Lines] = Field([], description="The answer that was shown. May be repeated.")
+    code: _Lines = Field("", max_length=100_000, description="Its program.")
+    reply: _Lines = Field("", max_length=100_000, description="The model's reply.")
     model: str = Field("", max_length=500, description="The model that wrote it.")

@@ -351,6 +351,7 @@ def test_no_answer_is_a_refusal_where_a_schema_has_no_room_for_it(server, text_m
         ("Hi", {"max_tokens": 0}, "max_tokens"),
         ("Hi", {"tool_choice": "required"}, "tool_choice: gridsight calls no tools"),
         ("Hi", {"tool_choice": {"type": "function", "function": {"name": "f"}}}, "use response_format"),
+        ("Hi", {"stop": 5}, "stop: Input should be"),
         ("Hi", {"function_call": {"name": "f"}}, "calls no tools"),
     ],
 )

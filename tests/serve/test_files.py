@@ -145,8 +145,10 @@ def test_broken_json_and_a_wrong_base_url_say_what_to_change(server):
     assert "ends in /v1" in server.http.post("/chat/completions").json()["error"]["message"]
 
 
-def test_a_program_runs_without_a_question(server):
-    assert server.post("run", COSTS, code="len(df.columns)").json()["answer"] == ["2"]
+def test_a_program_runs_without_a_question_and_loses_a_browsers_line_ends(server):
+    answer = server.post("run", COSTS, code="names = df.columns\r\nlen(names)").json()
+
+    assert (answer["answer"], answer["code"]) == (["2"], "names = df.columns\nlen(names)")
 
 
 def test_an_approved_answer_is_an_example_whose_program_gives_it(server):

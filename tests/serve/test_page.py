@@ -88,7 +88,7 @@ def test_an_example_is_answered_lit_up_corrected_and_rated(page, server, vision_
 
 
 def test_the_keyboard_alone_corrects_a_cell_and_a_program_and_follows_up(page, text_model):
-    text_model.script(program("print(df['Cost'].sum())", "999"))
+    text_model.script(program("costs = df['Cost']\nprint(costs.sum())", "999"))
     add(page, "costs.csv", COSTS)
     turn = ask(page, "Total cost?")
     expect(turn.locator(".badge")).to_have_text("Not sure")
@@ -144,6 +144,21 @@ def test_evidence_far_down_a_long_table_is_brought_into_view_and_can_be_correcte
     page.locator("td.result").click()
     page.keyboard.type("7\n")
     expect(turn.locator(".value")).to_have_text("7")
+
+
+def test_a_table_at_the_foot_of_a_pdf_page_is_shown_large_with_its_evidence(page, browser, text_model):
+    text_model.script(program("value('Bus', 'Cost')"))
+    rows = "".join(f"<tr><td>{line.replace(',', '<td>')}" for line in COSTS.split())
+    with browser.new_page() as sheet:
+        sheet.set_content(f"<table border=1 cellpadding=8 style='margin: 850px 0 0 500px'>{rows}</table>")
+        pdf = sheet.pdf()
+    page.set_viewport_size({"width": 1400, "height": 500})
+    send(page, "drop", "costs.pdf", pdf)
+
+    ask(page, "Bus?")
+
+    expect(page.locator("rect.result")).to_be_in_viewport(ratio=0.9)
+    assert page.locator(".picture img").bounding_box()["width"] > 900
 
 
 def test_leaving_is_confirmed_once_there_is_work_to_lose(page, text_model):

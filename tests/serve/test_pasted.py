@@ -11,6 +11,7 @@ TABLES = {
     "tabs": "Item\tCost\nRent\t900\nFood\t240",
     "semicolons": "Item;Cost\r\nRent;900\r\nFood;240",
     "spaced": "Item, Cost\nRent, 900\nFood, 240",
+    "padded": "Item,  Cost\nRent,   900\nFood,   240",
     "pipes": "Item | Cost\nRent | 900\nFood | 240",
     "psql": "Item | Cost\n-----+-----\nRent |  900\nFood |  240",
     "mysql": "+------+------+\n| Item | Cost |\n+------+------+\n| Rent |  900 |\n| Food |  240 |\n+------+",
@@ -40,6 +41,12 @@ def test_a_printed_table_keeps_its_empty_cells_and_its_index():
 
     assert split(drawn)[1] == [("A\tB\r\n\t1\r\nx\t\r\n", ".tsv")]
     assert split(frame)[1] == [("\tA\tB\r\n0\tx\t1\r\n1\ty\t2\r\n", ".tsv")]
+
+
+def test_thousands_marks_do_not_part_an_aligned_table():
+    ((code, _),) = split("Item   Cost\nRent  1,900\nFood  2,400\nFuel  1,100\n")[1]
+
+    assert code.splitlines()[:2] == ["Item\tCost", "Rent\t1,900"]
 
 
 def test_two_tables_stay_two():

@@ -9,7 +9,7 @@ from itertools import groupby
 from gridsight.table.values import parse_number
 
 _BAR = re.compile("[|│┃║┆]")
-_BORDER = re.compile(r"(?=.*?[-=─━═]{2})[-=+|: \u2500-\u257f]+\s*")
+_BORDER = re.compile(r"(?=.*?[-=─━═]{2})[-=+|: \u2500-\u257f]+\r?\n?")
 _GAP = re.compile(" {2,}")
 
 

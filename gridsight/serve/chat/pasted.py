@@ -56,8 +56,7 @@ def _places(text: str) -> list[Place]:
         start, ends = re.search(opening, text), [end.end() for end in re.finditer(closing, text)]
         if start and ends and start.start() < ends[-1]:
             return [(start.start(), ends[-1], suffix)]
-    printed = ((start, end, _PRINTED) for start, end in console.places(text))
-    return list(_records(text)) or list(_runs(text, "|", ".md")) or list(printed) or _delimited(text)
+    return list(_records(text)) or list(_runs(text, "|", ".md")) or _delimited(text)
 
 
 def _tabbed(code: str) -> str:
@@ -75,7 +74,8 @@ def _records(text: str) -> Iterator[Place]:
 
 def _delimited(text: str) -> list[Place]:
     """By the separator that covers most of the text. A comma may be a decimal mark, so it loses ties."""
-    found = (list(_runs(text, separator, ".csv")) for separator in "\t;|,")
+    found = [list(_runs(text, separator, ".csv")) for separator in "\t;|,"]
+    found.append([(start, end, _PRINTED) for start, end in console.places(text)])
     return max(found, key=lambda places: sum(end - start for start, end, _ in places))
 
 

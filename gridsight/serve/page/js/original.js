@@ -6,6 +6,9 @@ import { placeOf } from "./grid.js";
 
 // The boxes of a PDF are given as if its pages lay this far apart.
 const PAGE_PITCH = 10_000;
+// A page is enlarged until its table, with this much margin, fills the frame.
+const MARGIN = 30;
+const MOST_ZOOM = 2.5;
 const SHOWN_BYTES = 16_000;
 
 export function original(source, table) {
@@ -36,14 +39,15 @@ class Picture {
   #boxes;
   #image;
   #page;
+  #frame;
 
   constructor(source, table) {
     this.#source = source;
     this.#boxes = new Map(table?.boxes.map(({ row, column, box }) => [placeOf(row, column), box]));
-    this.#image = h("img", { alt: `${source.file.name}, as it was given`, onload: () => this.#draw() });
-    const frame = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "The original" },
+    this.#image = h("img", { alt: `${source.file.name}, as it was given`, onload: () => this.#fit() });
+    this.#frame = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "The original" },
       h("div.picture", {}, this.#image, this.#overlay));
-    this.element = h("figure.original", {}, this.#caption, frame);
+    this.element = h("figure.original", {}, this.#caption, this.#frame);
     this.#turnTo(table?.boxes[0]?.box);
   }
 
@@ -52,6 +56,32 @@ class Picture {
     this.#marks.set(name, boxes);
     if (name !== "doubtful" && boxes.length) this.#turnTo(boxes[0]);
     this.#draw();
+    if (name !== "doubtful" && boxes.length) this.#reveal(boxes[0]);
+  }
+
+  #fit() {
+    const boxes = [...this.#boxes.values()].filter((box) => this.#pageOf(box) === this.#page);
+    if (this.#source.document.kind === "pdf" && boxes.length) {
+      const [left, right] = [Math.min(...boxes.map((box) => box[0])), Math.max(...boxes.map((box) => box[2]))];
+      const zoom = Math.min(MOST_ZOOM, this.#image.naturalWidth / (right - left + 2 * MARGIN));
+      this.#image.parentElement.style.width = `${100 * Math.max(1, zoom)}%`;
+      this.#frame.scrollTo({ ...this.#placeOf(left - MARGIN, boxes[0][1] - 3 * MARGIN), behavior: "instant" });
+    }
+    this.#draw();
+    const [lit] = [...(this.#marks.get("result") ?? []), ...(this.#marks.get("evidence") ?? [])];
+    if (lit) this.#reveal(lit);
+  }
+
+  /** Where a point of the file lies in the frame. */
+  #placeOf(x, y) {
+    const scale = this.#image.width / this.#image.naturalWidth;
+    return { left: x * scale, top: (y - (this.#page - 1) * PAGE_PITCH) * scale };
+  }
+
+  #reveal([x, y, , bottom]) {
+    const { scrollTop, clientHeight } = this.#frame;
+    const [top, end] = [y, bottom].map((edge) => this.#placeOf(x, edge).top);
+    if (top < scrollTop || end > scrollTop + clientHeight) this.#frame.scrollTo({ top: top - clientHeight / 2 });
   }
 
   #pageOf(box) {
