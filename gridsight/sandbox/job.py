@@ -53,12 +53,21 @@ def work(channel: int, lock: Lock) -> NoReturn:
         sys.meta_path.insert(0, _AskForCharts(send))
     else:
         sys.modules[_CHARTS].settings["format"] = request["chart_format"]
+    _seed()
+    lock.apply(Path(request["folder"]), limits, request["file_bytes"])
+    send(_answer(request["code"], tables, limits, send))
+
+
+def _seed() -> None:
     random.seed(0)
     np.random.seed(0)
     # Where an unseeded `default_rng()` gets its entropy.
     vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
-    lock.apply(Path(request["folder"]), limits, request["file_bytes"])
-    send(_answer(request["code"], tables, limits, send))
+
+
+def dry_run() -> None:
+    _seed()
+    _answer("costs = [1, 2.5]\nprint(sum(costs))", {}, Limits(), print)
 
 
 def rehearse() -> None:

@@ -51,11 +51,16 @@ class Confinement:
     def die_with_parent(self) -> None:
         self._prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
+    def ruleset(self) -> landlockpy.Ruleset:
+        """What every job may open."""
+        ruleset = landlockpy.Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        for path, access in self._readable.items():
+            ruleset.allow_path(path, access)
+        ruleset.allow_path(os.devnull, AccessFS.WRITE_FILE)
+        return ruleset
+
     def apply(self, scratch: Path) -> None:
-        with landlockpy.Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as ruleset:
-            for path, access in self._readable.items():
-                ruleset.allow_path(path, access)
-            ruleset.allow_path(os.devnull, AccessFS.WRITE_FILE)
+        with self.ruleset() as ruleset:
             ruleset.allow_path(scratch, self._scratch)
             ruleset.restrict()
         self._filter.load()

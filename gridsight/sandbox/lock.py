@@ -28,6 +28,10 @@ class Lock:
         if os.getppid() != parent:
             os._exit(1)
 
+    def dry_run(self) -> None:
+        if sys.platform == "linux":
+            self._linux.ruleset().close()
+
     def apply(self, scratch: Path, limits: Limits, file_bytes: int) -> None:
         """There is no way back from this, for root or anyone else."""
         os.chdir(scratch)

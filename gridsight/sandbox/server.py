@@ -5,6 +5,7 @@ Standard input is the caller's control socket, and the working directory is the 
 
 import gc
 import os
+import select
 import shutil
 import signal
 import socket
@@ -55,6 +56,10 @@ def _fork_ahead(lock: Lock) -> bytes:
 
 
 def _take_request(lock: Lock, tell: int) -> NoReturn:
+    # A child copies each page that it first touches. While no job waits, a dry run gets that done.
+    for dry_run in (lock.dry_run, job.dry_run):
+        if not select.select([0], [], [], 0)[0]:
+            dry_run()
     with socket.socket(fileno=os.dup(0)) as control:
         request, channels, _, _ = socket.recv_fds(control, 1, 1)
     os.write(tell, request or _CALLER_GONE)
