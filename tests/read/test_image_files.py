@@ -1,13 +1,9 @@
-import json
-from importlib.metadata import distribution
-
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
 import gridsight
 from gridsight.errors import InputError, ModelError, NoTableError
-from gridsight.models.runtime import open_session
 
 STOCK = [["Item", "Count"], ["Nuts", "120"], ["Bolts", "35"], ["Screws", "64"]]
 CHINESE = [
@@ -16,18 +12,6 @@ CHINESE = [
     ["上海市区", "2,487", "二"],
     ["广州", "1,868", "三"],
 ]
-
-
-@pytest.fixture(scope="module")
-def ppocr(tmp_path_factory):
-    """The weights in rapidocr's wheel, laid out as in their maker's repository."""
-    weights = distribution("rapidocr").locate_file("rapidocr/models/PP-OCRv6_rec_small.onnx")
-    characters = open_session(str(weights)).get_modelmeta().custom_metadata_map["character"].splitlines()
-    folder = tmp_path_factory.mktemp("ppocr")
-    (folder / "inference.onnx").symlink_to(weights)
-    settings = json.dumps({"PostProcess": {"character_dict": characters}}, ensure_ascii=False)
-    (folder / "inference.yml").write_text(settings, encoding="utf-8")
-    return str(folder)
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.gif", "a.webp", "a.bmp", "a.tiff"])

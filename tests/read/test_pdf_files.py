@@ -57,6 +57,15 @@ def test_a_scanned_page_is_read_from_its_pixels(printed, css, degrees):
     assert "each manager was asked the same questions" in document.text
 
 
+def test_a_scan_in_another_script_is_read_with_the_recogniser_it_asks_for(printed, ppocr):
+    rows = [["城市", "人口"], ["北京", "2,189"], ["上海市区", "2,487"], ["广州", "1,868"]]
+    path = scanned(printed(table_html(rows)))
+
+    with pytest.raises(InputError, match="--recogniser"):
+        gridsight.load(path)
+    assert gridsight.load(path, recogniser=ppocr).tables[0].rows() == rows
+
+
 def test_a_scanned_page_of_prose_has_no_table(printed):
     with pytest.raises(NoTableError):
         gridsight.load(

@@ -10,11 +10,11 @@ from statistics import median
 
 import numpy as np
 
-from gridsight.read.pdf.lines import gutters_of
-from gridsight.read.pdf.words import MARKER, Level, Phrase, levels_of, usual_size
+from gridsight.read.pdf.lines import gutters_of, heads
+from gridsight.read.pdf.order import WIDEST_PITCH, cell_by_cell, row_at
+from gridsight.read.pdf.words import CURRENCY, MARKER, Level, Phrase, levels_of, usual_size
 
 Changes = tuple[np.ndarray, list[float]]
-_CURRENCY = frozenset("$€£¥")
 #: In font sizes. The lines of one cell are seldom further apart.
 _LINE_PITCH = 1.38
 
@@ -31,20 +31,31 @@ def row_borders(
     pitches = np.diff([level[0].middle for level in levels]) / size
     usual = median([p for p, own in zip(pitches, between, strict=True) if own.stop > own.start] or [0])
     names_end = min((level[0].right for level in levels if len(level) > 1), default=0)
+    written = [] if is_ruled else cell_by_cell(phrases)
     for (upper, lower), own, pitch in zip(pairwise(levels), between, pitches, strict=True):
         if on_rule[own].any():
             continue
+        over, under = (row_at(written, level[0].middle) for level in (upper, lower))
         in_body, is_named = upper[0].middle > body, max(upper[0].left, lower[0].left) < names_end
         # Rows with padding lie further apart than the lines of one cell.
-        is_spaced = usual > _LINE_PITCH and pitch > usual - 0.05 and not is_ruled
-        has_wraps = pitches.min() < usual - 0.2
-        if (is_spaced and _begins_row(upper, lower, is_named, has_wraps)) or (
-            in_body and (_are_records(upper, lower, is_ruled) or (is_named and _has_heading(upper, lower)))
-        ):
+        is_spaced = usual > _LINE_PITCH and pitch > usual - (0.1 if is_ruled else 0.05)
+        if is_ruled:
+            is_parted = is_spaced and upper is levels[0] and _is_whole_header(upper, levels[1:5])
+        else:
+            has_wraps = pitches.min() < usual - 0.2
+            is_parted = is_spaced and _begins_row(upper, lower, is_named, has_wraps)
+            is_parted |= is_named and _is_section(upper, lower)
+        if in_body:
+            is_parted |= bool(over and under) or _are_records(upper, lower, is_ruled)
+            is_parted |= is_named and _has_heading(upper, lower)
+        is_close = pitch < (_LINE_PITCH if is_named else WIDEST_PITCH)
+        if over and over is under:
+            kept[own] = False
+        elif is_parted:
             kept[own] = True
             if own.stop == own.start:
                 added.append((upper[0].middle + lower[0].middle) / 2)
-        elif in_body and pitch < _LINE_PITCH and _wraps(upper, lower, pitch < usual - 0.2, is_named):
+        elif in_body and is_close and _wraps(upper, lower, pitch < usual - 0.2, is_named):
             kept[own] = False
     return kept, added
 
@@ -96,7 +107,9 @@ def _is_one_column(placed: list[list[tuple[int, str]]], index: int, is_ruled: bo
     left, right = ([text for level in placed for at, text in level if at == own] for own in sorted(pair))
     shown = [pair & {at for at, _ in level} for level in placed]
     both = shown.count(pair)
-    if (left and set(left) <= _CURRENCY) or set(right) == {"%"}:
+    lines = (level for level, own in zip(placed, shown, strict=True) if own == pair)
+    beside = {text for level in lines for at, text in level if at == index}
+    if (beside and beside <= CURRENCY) or set(right) == {"%"}:
         return True
     if is_ruled:
         bullets = sum(text not in "-–—" and MARKER.fullmatch(text) is not None for text in left)
@@ -124,6 +137,17 @@ def _are_records(upper: Level, lower: Level, is_ruled: bool) -> bool:
     return stacked > 0 and upper[0].overlaps(lower[0])
 
 
+def _is_whole_header(level: Level, rows: Sequence[Level]) -> bool:
+    """Whether numbers follow at once. Stripes may begin a row later, so that no edge lies under it."""
+    return len(level) == len(rows[0]) > 2 and heads(level, rows) and not heads(rows[0], rows[1:])
+
+
+def _is_section(upper: Level, lower: Level) -> bool:
+    """Whether a name and a colon stand alone over an indented line with numbers."""
+    is_indented = lower[0].left > upper[0].left + upper[0].size / 2
+    return len(upper) == 1 and upper[0].text.endswith(":") and is_indented and lower[-1].is_number
+
+
 def _has_heading(upper: Level, lower: Level) -> bool:
     """Whether one line is a bold name alone, and the other a plain name with its numbers."""
     heading, record = sorted((upper, lower), key=len)
@@ -137,7 +161,7 @@ def _wraps(upper: Level, lower: Level, is_closer: bool, is_named: bool) -> bool:
     if not stacked or any(a.is_number and b.is_number for a, b in stacked):
         return False
     runs_on = all(b.text[0].islower() and not a.text.endswith(":") for a, b in stacked)
-    is_partial = len(stacked) < max(len(upper), len(lower)) - (not is_named)
+    is_partial = len(stacked) < max(len(upper), len(lower)) - (not (is_named or stacked[0][0].is_wordy))
     begins_sentence = stacked[0][0].text[0].isupper() and " " in stacked[0][0].text
     return (is_closer and (runs_on or len(stacked) == len(lower) < len(upper))) or (
         runs_on and is_partial and begins_sentence

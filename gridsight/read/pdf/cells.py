@@ -9,7 +9,7 @@ from gridsight.read.image.trimming import trimmed
 from gridsight.read.pdf.chaining import chains_of
 from gridsight.read.pdf.settling import TIGHT, settled_grid
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import Word, inside, text_of
+from gridsight.read.pdf.words import CURRENCY, Word, inside, levels_of, text_of
 from gridsight.table import Box, Cell, Span, Table
 from gridsight.table.values.headers import guess_header_rows
 
@@ -19,10 +19,13 @@ def written_table(view: View, extent: Box) -> Table | None:
         return None
     owners = {position: index for index, span in enumerate(grid.cells) for position in span.positions()}
     words: dict[int, list[Word]] = defaultdict(list)
-    for chain in chains_of(inside(view.words, extent), view.rules.upright, TIGHT):
-        middle = max(chain, key=lambda word: word.size).middle
+    chains = chains_of(inside(view.words, extent), view.rules.upright, TIGHT)
+    amounts = _amounts_of_signs([chain[0] for chain in chains], grid.columns)
+    for chain in chains:
+        placed = [amounts[chain[0]]] if len(chain) == 1 and chain[0] in amounts else chain
+        middle = max(placed, key=lambda word: word.size).middle
         row = int(np.searchsorted(grid.rows[1:-1], middle))
-        column = int(np.searchsorted(grid.columns[1:-1], (chain[0].left + chain[-1].right) / 2))
+        column = int(np.searchsorted(grid.columns[1:-1], (placed[0].left + placed[-1].right) / 2))
         words[owners[row + 1, column + 1]] += chain
     # Nothing is gained by merging empty cells, and little shows whether they were.
     texts = {span: text_of(words[index]) for index, span in enumerate(grid.cells)}
@@ -37,3 +40,15 @@ def written_table(view: View, extent: Box) -> Table | None:
     # An empty row is the space between two groups of rows, or between the strokes of a double rule.
     table = table.keeping([n for n, row in enumerate(table.rows(), 1) if any(row)], range(1, table.width + 1))
     return table if table.header_rows else replace(table, header_rows=guess_header_rows(table))
+
+
+def _amounts_of_signs(words: list[Word], columns: np.ndarray) -> dict[Word, Word]:
+    """Currency signs that a border left at the end of the cell before, each with the amount that follows."""
+    return {
+        sign: amount
+        for level in levels_of(words)
+        if level[-1].text not in CURRENCY
+        for last, sign, amount in zip(level, level[1:], level[2:], strict=False)
+        if sign.text in CURRENCY and amount.text[0] in "0123456789(-−–—"
+        if np.searchsorted(columns, last.left) == np.searchsorted(columns, sign.left)
+    }

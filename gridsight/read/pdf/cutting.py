@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gridsight.read.image.tracks import runs
 from gridsight.read.pdf.lines import crosses, gutters_of, heads, is_heading, is_label, is_row
 from gridsight.read.pdf.view import View
 from gridsight.read.pdf.words import Level, Phrase, bounds, inside, levels_of, usual_size
@@ -27,7 +28,23 @@ def pieces(view: View, box: Box) -> list[Box]:
         if not groups or (not _is_walled(view, level, walls) and _starts_anew(view, groups[-1], coming)):
             groups.append([])
         groups[-1].append(level)
-    return [extent for group in groups if (extent := _trimmed(view, group, box, walls))]
+    extents = [extent for group in groups if (extent := _trimmed(view, group, box, walls))]
+    return extents if walls else [half for extent in extents for half in _side_by_side(view, extent)]
+
+
+def _side_by_side(view: View, box: Box) -> list[Box]:
+    """Tables on the same lines of a page are two if each lies between rules of its own."""
+    phrases, reach = inside(view.phrases, box), round(view.size)
+    top, bottom = max(box.top - reach, 0), box.bottom + reach
+    ruled = view.rules.level[top:bottom, box.left : box.right].any(axis=0)
+    sides = [box._replace(left=a, right=b) for a, b in (runs(np.asarray(ruled)) + box.left).tolist()]
+    own = [inside(phrases, side) for side in sides]
+    if len(sides) < 2 or sum(map(len, own)) < len(phrases):
+        return [box]
+    for side, held in zip(sides, own, strict=True):
+        if sum(map(is_row, levels_of(held))) < 2 or not view.is_barred(side, top, held[0].middle):
+            return [box]
+    return [piece for side in sides for piece in pieces(view, side)]
 
 
 def _is_walled(view: View, level: Level, walls: list[int]) -> bool:
@@ -45,6 +62,10 @@ def _starts_anew(view: View, group: list[Level], coming: list[Level]) -> bool:
     is_wide = level[0].right > rows[-1][-1].left
     if is_heading(level, rows[-1][-1].size) or (spilling[0] and sum(spilling) >= 3 - is_wide):
         return True
+    is_first_row = bool(after) and is_row(level) and view.prose.isdisjoint(level)
+    above = group[-2 * _NEAREST :]
+    if is_first_row and _is_paragraphs(view, above) and any(_spilling(view, above, [level, *after])):
+        return True
     is_terse = len(after) > 1 and view.prose.isdisjoint(phrase for own in coming for phrase in own)
     if is_terse and not view.prose.isdisjoint(last) and sum(_spilling(view, group[-4:], after)) >= 3:
         return True
@@ -59,6 +80,13 @@ def _starts_anew(view: View, group: list[Level], coming: list[Level]) -> bool:
     return heads(level, after) and not heads(rows[-1], after)
 
 
+def _is_paragraphs(view: View, levels: Sequence[Level]) -> bool:
+    """Whether these lines are prose in columns, give or take the ends of paragraphs."""
+    phrases = [phrase for level in levels for phrase in level]
+    flowing = sum(len(phrase.text) for phrase in phrases if phrase in view.prose)
+    return not view.prose.isdisjoint(levels[0]) and flowing > 0.8 * sum(len(p.text) for p in phrases)
+
+
 def _spilling(view: View, levels: Sequence[Level], rows: Sequence[Level]) -> list[bool]:
     """Whether each line has prose that runs across the columns of these rows."""
     gutters = gutters_of(rows)
@@ -71,13 +99,18 @@ def _trimmed(view: View, levels: list[Level], box: Box, walls: list[int]) -> Box
     if not inner:
         return None
     gutters = gutters_of([levels[index] for index in inner])
+    rows = bounds([phrase for index in inner for phrase in levels[index]])
 
     def belongs(level: Level, if_open: bool) -> bool:
         spills = crosses(level, gutters[:1]) or (level[-1].is_wordy and crosses(level, gutters))
-        return _is_walled(view, level, walls) or (if_open and not spills and not is_label(level))
+        runs_out = level[-1] in view.prose and level[-1].right > rows.right + 2 * level[-1].size
+        return _is_walled(view, level, walls) or (if_open and not (spills or runs_out or is_label(level)))
 
     first, last = inner[0], inner[-1]
     while first and belongs(levels[first - 1], _tops(view, levels[first - 1][-1], levels[first], gutters)):
+        # A sheet printed with its gridlines has them around its title too.
+        if is_heading(levels[first - 1], levels[inner[0]][0].size):
+            break
         first -= 1
     while last + 1 < len(levels) and belongs(
         levels[last + 1], _trails(view, levels[last + 1][-1], levels[last], box)

@@ -1,7 +1,8 @@
 """Where a page may hold tables: in grids of rules, where the segmenter sees one, and where text lines up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from gridsight.read.image.locate import close_ups, shared
 from gridsight.read.image.segmenter import mark
 from gridsight.read.pdf.cutting import pieces
 from gridsight.read.pdf.growing import grown, widened
-from gridsight.read.pdf.lines import is_row
+from gridsight.read.pdf.lines import heads, is_row
+from gridsight.read.pdf.order import as_written
 from gridsight.read.pdf.view import View
-from gridsight.read.pdf.words import Level, bounds, inside, levels_of
+from gridsight.read.pdf.words import Level, Phrase, bounds, inside, levels_of
 from gridsight.table import Box
 
 #: The font size, in pixels, at which the segmenter looks over a page.
@@ -81,17 +83,26 @@ def _seen(view: View, rows: list[Level], taken: Sequence[Box]) -> list[Box]:
     return [close_up.box for close_up in close_ups(grey, replace(marks, table=marks.table * near_rows))]
 
 
-def _lined_up(view: View) -> list[Box]:
-    """Each three lines running whose entries stand exactly under each other."""
+def _lined_up(view: View) -> Iterator[Box]:
+    """Each three lines running whose entries stand exactly under each other, or a header and one record."""
     levels = levels_of(phrase for phrase in view.phrases if phrase not in view.prose)
-    return [
-        bounds([*first, *second, *third])
-        for first, second, third in zip(levels, levels[1:], levels[2:], strict=False)
-        if is_row(first)
-        and len(first) == len(second) == len(third)
-        and third[0].middle - first[0].middle < 7 * first[0].size
-        and all(a.lines_up(b) and b.lines_up(c) for a, b, c in zip(first, second, third, strict=True))
-    ]
+    # A name with a colon and its value are a line of their own, whatever stands beside them.
+    fields = [[*pair] for level in levels for pair in pairwise(level) if pair[0].text.endswith(":")]
+    # Wrapped cells do not share their lines.
+    written = [[cell[0] for cell in row] for row in as_written(view.phrases)[0] if len(row) > 2]
+    for lines in (levels, fields, written):
+        for first, second, third in zip(lines, lines[1:], lines[2:], strict=False):
+            is_near = 0 < third[0].middle - first[0].middle < 7 * first[0].size
+            if is_near and is_row(first) and _is_under(first, second) and _is_under(second, third):
+                yield bounds([*first, *second, *third])
+    for first, second in pairwise(levels):
+        is_near = second[0].middle - first[0].middle < 2.5 * first[0].size
+        if is_near and len(first) > 2 and _is_under(first, second) and heads(first, [second]):
+            yield bounds([*first, *second])
+
+
+def _is_under(upper: Level, lower: Level) -> bool:
+    return len(upper) == len(lower) and all(map(Phrase.lines_up, upper, lower))
 
 
 def _merged(boxes: Sequence[Box]) -> list[Box]:

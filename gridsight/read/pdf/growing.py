@@ -27,11 +27,20 @@ def grown(view: View, box: Box, taken: Sequence[Box], reach: float = 3) -> Box:
             if between > _MOST_BETWEEN or any(inside(level, other) for other in taken):
                 break
             ends = rows[:_NEAREST] if way < 0 else rows[-_NEAREST:]
-            if not (way < 0 and not between and _tops_header(view, box, level, ends, gutters)):
+            is_header = way < 0 and (
+                _names_values(level, ends) if between else _tops_header(view, box, level, ends, gutters)
+            )
+            if not is_header:
                 if not is_row(level) and not (view.is_prose(level) and crosses(level, gutters)):
                     between += 1
                     continue
-                past_header = heads(level, ends) if way > 0 else between and heads(rows[0], rows[1:4])
+                if way < 0:
+                    is_apart = between > 0 or rows[0][0].top - level[0].bottom > 1.3 * level[0].size
+                    past_header = is_apart and heads(rows[0], rows[1:4])
+                else:
+                    # In a list of names and values, a word may follow numbers.
+                    is_pair = len(level) == 2 and not between and level[1].font == ends[-1][-1].font
+                    past_header = not is_pair and heads(level, ends)
                 if past_header or not is_row(level) or not _fits(level, ends, gutters):
                     break
             box, between = bounds([box, *level]), 0
@@ -79,6 +88,14 @@ def _tops_header(view: View, box: Box, level: Level, rows: Sequence[Level], gutt
     if place.right > box.right + 2 * size or view.is_prose(level) or crosses(level, gutters[:1]):
         return False
     return is_row(level) or place.left > gutters[0, 0]
+
+
+def _names_values(level: Level, rows: Sequence[Level]) -> bool:
+    """Whether it stands over the amounts alone, as years do above the first heading of a statement."""
+    label, *values = rows[0]
+    is_over = label.right < level[0].left and level[-1].left < values[-1].right
+    is_headless = values[-1].is_number and not heads(rows[0], rows[1:4])
+    return is_row(level) and is_over and is_headless and not any(phrase.is_wordy for phrase in level)
 
 
 def _fits(level: Level, rows: Sequence[Level], gutters: np.ndarray) -> bool:

@@ -17,7 +17,7 @@ _AS_SHOWN = str.maketrans(
 )
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # Dots that lead the eye, and rules typed as characters.
-_LEADER = re.compile(r"[.·…]{4,}|(?: [.·]){4,}|…{2,}|_{4,}|[-=+─━═┼]{6,}")
+_LEADER = re.compile(r"[.·…]{4,}|(?: [.·]){4,}|…{2,}|_{4,}|(?:[-=]{2,5} +){0,9}[-=+─━═┼]{6,}(?: +[-=]{2,})*")
 
 
 def read_words(layer: Any, to_pixels: np.ndarray) -> list[Word]:

@@ -1,10 +1,11 @@
-"""Things that lie in rows and columns but are no table: lists, contents, columns of prose and charts."""
+"""Things that lie in rows and columns but are no table: lists, addresses, columns of prose and charts."""
 
 import re
 from itertools import pairwise
 
 import numpy as np
 
+from gridsight.read.pdf.addresses import is_address
 from gridsight.read.pdf.charts import is_chart, is_legend
 from gridsight.read.pdf.lines import NOTE
 from gridsight.read.pdf.parts import Part
@@ -31,6 +32,8 @@ def is_table(view: View, part: Part, ruled: bool) -> bool:
         return False
     if ruled:
         return True
+    if all(map(is_address, columns)):
+        return False
     is_code = sum(any(_CODE.search(phrase.text) for phrase in level) for level in levels) > 0.4 * len(levels)
     is_text = is_code or _is_note(view, part) or _is_prose(view, columns)
     if is_legend(view, part.phrases) or (not is_barred and (is_text or _is_list(part.table))):
@@ -49,9 +52,11 @@ def _is_list(table: Table) -> bool:
     """Items after bullets or numbers, or headings before page numbers, with no header over them."""
     columns = [[text for text in column.to_pylist() if text] for column in table.columns]
     texts = [column for column in columns if not all(map(MARKER.fullmatch, column))]
-    if len(texts) == 1 and texts[0] is not columns[0]:
-        return True
     first, last = columns[0], columns[-1]
+    # A symbol font's bullet may be stored as any character.
+    is_bulleted = table.width == 2 and len(first[0]) == 1 and len(set(first)) == 1
+    if is_bulleted or (len(texts) == 1 and texts[0] is not first):
+        return True
     if table.width == 2 and _rises(first) and sum(map(len, last)) > 25 * len(last):
         return True
     pages = [text for text in last if text.strip("ivx") and text.lower() != "page"]

@@ -11,7 +11,9 @@ from gridsight.read.image.locate import levelled, overview, reading_order, share
 from gridsight.read.image.page import Page, tilt
 from gridsight.read.image.reader import READABLE, UPRIGHT, legibility
 from gridsight.read.image.recogniser import LineReader
+from gridsight.read.pdf.addresses import beside_address
 from gridsight.read.pdf.cells import written_table
+from gridsight.read.pdf.cutting import pieces
 from gridsight.read.pdf.finding import open_extents, ruled_extents
 from gridsight.read.pdf.lookalikes import is_table
 from gridsight.read.pdf.parts import Part, Sheet
@@ -70,10 +72,17 @@ def _parts(view: View, read: TableReader) -> list[Part]:
         taken = _extents(parts)
         view = view.without(taken)
         for extent in ruled_extents(view) if ruled else open_extents(view, taken):
-            table = read(view, extent)
-            if table and is_table(view, part := Part(table, extent, inside(view.phrases, extent)), ruled):
+            part = _part(view, read, extent)
+            if part and not ruled and (rest := beside_address(part)):
+                part = next((_part(view, read, piece) for piece in pieces(view, rest)), None)
+            if part and is_table(view, part, ruled):
                 parts.append(part)
     return parts
+
+
+def _part(view: View, read: TableReader, extent: Box) -> Part | None:
+    table = read(view, extent)
+    return Part(table, extent, inside(view.phrases, extent)) if table else None
 
 
 def _written_view(drawn: Drawn) -> View | None:

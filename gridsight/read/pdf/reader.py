@@ -10,6 +10,7 @@ from gridsight.errors import InputError, NoTableError
 from gridsight.machine import available_cpus
 from gridsight.read.image.lines import UNKNOWN
 from gridsight.read.image.reader import OTHER_SCRIPTS, line_reader
+from gridsight.read.pdf.doubts import with_doubts
 from gridsight.read.pdf.joining import joined_tables
 from gridsight.read.pdf.page import read_page
 from gridsight.read.pdf.parts import Sheet
@@ -52,7 +53,7 @@ def read_pdf(path: Path | str, pages: Sequence[int] | None = None, recogniser: s
             raise InputError(notes[0])
         where = f"on the chosen pages of {path.name}" if pages else f"in {path.name}"
         raise NoTableError(f"No table was found {where}. If there is one, take a screenshot of it.")
-    return Document(tuple(tables), _text(sheets, running, used), path.name, tuple(notes))
+    return Document(tuple(map(with_doubts, tables)), _text(sheets, running, used), path.name, tuple(notes))
 
 
 def _text(sheets: Sequence[Sheet], running: set[Phrase], used: set[Phrase]) -> str:

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from gridsight.read.image.tracks import MERGED, runs
+from gridsight.read.pdf.order import cell_by_cell
 from gridsight.read.pdf.view import View
 from gridsight.read.pdf.words import Phrase, inside, levels_of
 from gridsight.table import Box
@@ -30,12 +31,28 @@ def settle_spans(
             _part_neighbours(joins, row, xs)
             _span_short_rules(joins, row, view, floor, xs)
     down[numbers[:-1] & numbers[1:]] = 0
-    if (depth := int(np.searchsorted(ys, body))) > 1:
+    depth = int(np.searchsorted(ys, body))
+    if not is_grid:
+        _part_blanks(down, filled, depth)
+        for upper, lower in pairwise(cell_by_cell(phrases)):
+            is_between = (upper.bottom < ys[1:-1]) & (ys[1:-1] < lower.top)
+            down[is_between[:, None] & filled[:-1] & filled[1:]] = 0
+    if depth > 1:
         # A column with one name, under or over nothing, has it for the whole depth of the header.
         merged = np.pad((across[:depth] > MERGED).any(axis=0), 1)
         down[: depth - 1, (filled[:depth].sum(axis=0) == 1) & ~merged[:-1] & ~merged[1:] & merged.any()] = 1
     _obey(across, _ruled(view.rules.upright, ys, xs), filled, is_grid)
     _obey(down.T, _ruled(view.rules.level.T, xs, ys), filled.T, is_grid)
+
+
+def _part_blanks(down: np.ndarray, filled: np.ndarray, depth: int) -> None:
+    """Labels span rows throughout a column, or not at all. A blank among plain cells is only blank."""
+    if 0 < depth < len(filled):
+        down[depth - 1] = 0
+    for joins, column in zip(down[depth:].T, filled[depth:].T, strict=True):
+        merged = (joins > MERGED).sum()
+        if merged < (~column).sum() / 2 or merged < len(column) / 8:
+            joins[column[:-1] != column[1:]] = 0
 
 
 def _part_neighbours(joins: np.ndarray, row: list[Phrase], xs: np.ndarray) -> None:

@@ -12,8 +12,9 @@ import numpy as np
 from gridsight.read.image.page import Page
 from gridsight.read.image.segmenter import MARGIN
 from gridsight.read.image.tracks import runs
-from gridsight.read.pdf.chaining import phrases_of, with_seams
+from gridsight.read.pdf.chaining import phrases_of
 from gridsight.read.pdf.rules import Rules, find_rules
+from gridsight.read.pdf.seams import with_seams
 from gridsight.read.pdf.words import Level, Phrase, Word, inside, usual_size
 from gridsight.table import Box
 

@@ -17,6 +17,7 @@ from gridsight.table.formats.visible import raised
 
 #: What begins an item of a list or a footnote.
 MARKER = re.compile(r"[^\w\s$€£#%]{1,3}|o|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivx]{1,4})[.)]|\[[\w+]*\d\w?\]")
+CURRENCY = frozenset("$€£¥₹")
 
 
 class Word(NamedTuple):
