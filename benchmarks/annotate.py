@@ -2,23 +2,29 @@
 
 python benchmarks/annotate.py [--examples N] [--memory] [--smoke]
 
---memory runs a tenth of N examples and then all N, and prints the peaks: give it --examples 115000.
+--memory prints the peak after a tenth of N examples and at the end: give it --examples 115000.
 """
 
 import argparse
 import json
 import random
-import re
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 from measuring import GRIDSIGHT, measure
 
+from gridsight.annotate import run, teacher
+from gridsight.annotate.settings import Settings
 from gridsight.machine import available_cpus
+from gridsight.models import Reply
+from gridsight.models.chat import Request
+from gridsight.models.remote import RemoteModel
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
@@ -31,6 +37,8 @@ PROGRAMS = {
     ("vision", "pandas"): FRAME + PANDAS,
     ("grounded", "pandas"): PANDAS,
 }
+UNSOUND = "<reason>The expected answer is 7.</reason>\n<code>\nprint(7)\n</code>\n<answer>7</answer>"
+SOUND_EVERY = 50
 
 
 def facts(number: int) -> dict:
@@ -55,17 +63,25 @@ def write_examples(path: Path, count: int) -> None:
             file.write(json.dumps(example) + "\n")
 
 
-def annotate(method: str, program: str, count: int) -> tuple[float, float]:
-    """Seconds and peak MB of the whole command, which must keep every example."""
+def week(request: str) -> int:
+    return int(request.rpartition("In week ")[2].partition(",")[0])
 
+
+def sound_teacher(program: str) -> ModelServer:
     def reply(request: dict) -> str:
         server.requests.clear()
         server.headers.clear()
-        known = facts(int(re.findall(r"In week (\d+)", request["messages"][-1]["content"])[0]))
+        known = facts(week(request["messages"][-1]["content"]))
         code, total = program.format(**known), sum(known["units"])
         return f"<reason>Add the units.</reason>\n<code>\n{code}\n</code>\n<answer>{total}</answer>"
 
-    with tempfile.TemporaryDirectory() as folder, ModelServer(reply) as server:
+    server = ModelServer(reply)
+    return server
+
+
+def annotate(method: str, program: str, count: int) -> tuple[float, float]:
+    """Seconds and peak MB of the whole command, which must keep every example."""
+    with tempfile.TemporaryDirectory() as folder, sound_teacher(program) as server:
         examples, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
         write_examples(examples, count)
         used = measure(
@@ -77,29 +93,54 @@ def annotate(method: str, program: str, count: int) -> tuple[float, float]:
     return used
 
 
+def memory(count: int) -> None:
+    def show_peak(when: str) -> None:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        print(f"Peak {when}: {peak / 1e6:.0f} MB", flush=True)
+
+    class Thrifty(RemoteModel):
+        def _reply(self, request: Request) -> Reply:
+            if (number := week(request.messages[-1].text)) == count // 10:
+                show_peak(f"after {number:,}")
+            return Reply(UNSOUND, reply_tokens=20) if number % SOUND_EVERY else super()._reply(request)
+
+    print(
+        f"Each example gets a reply, which is saved, checked and written out. One in {SOUND_EVERY} comes over"
+        " HTTP, runs in the sandbox and is kept. The others are made in this process, and are rejected for"
+        " their reasoning before any program runs."
+    )
+    with tempfile.TemporaryDirectory() as folder, sound_teacher(PROGRAMS["vision", "plain"]) as server:
+        examples, source = Path(folder, "in.jsonl"), teacher.Source(base_url=server.url)
+        write_examples(examples, count)
+        with patch.object(teacher, "open_model", return_value=Thrifty(None, server.url, vision=False)):
+            done = run.annotate([examples], Path(folder, "out.jsonl"), Settings(retries=0), teacher=source)
+    kept, rejected = done.report.kept, done.report.causes["cites_answer"]
+    if (kept, kept + rejected) != (len(range(0, count, SOUND_EVERY)), count):
+        sys.exit(f"Of {count} examples, {kept} were kept and {rejected} rejected for their reasoning.")
+    show_peak(f"after all {count:,}, with {kept:,} kept and the files written")
+
+
 def fresh_processes(count: int) -> float:
     """Programs a second, unconfined and with no check."""
 
-    def run(number: int) -> None:
+    def run_one(number: int) -> None:
         subprocess.check_output([sys.executable, "-c", (FRAME + PANDAS).format(**facts(number))])
 
     start = time.perf_counter()
     with ThreadPoolExecutor(available_cpus()) as pool:
-        list(pool.map(run, range(count)))
+        list(pool.map(run_one, range(count)))
     return count / (time.perf_counter() - start)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--examples", type=int, default=1500)
-    parser.add_argument("--memory", action="store_true", help="compare peak memory at two sizes instead")
+    parser.add_argument("--memory", action="store_true", help="measure peak memory instead")
     parser.add_argument("--smoke", action="store_true", help="only check that the benchmark runs")
     options = parser.parse_args()
     count = 10 if options.smoke else options.examples
     if options.memory:
-        for size in (count // 10, count):
-            seconds, peak = annotate("vision", PROGRAMS["vision", "plain"], size)
-            print(f"{size:,} examples: {seconds:.0f} s, {peak:.0f} MB", flush=True)
+        memory(count)
         return
     fresh = fresh_processes(2 if options.smoke else 30)
     print(f"A fresh process for each pandas program: {fresh:.1f} a second\n")

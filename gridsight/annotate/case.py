@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from gridsight.annotate.settings import STRUCTURE_TASKS, Settings
 from gridsight.annotate.teacher import Teacher
-from gridsight.annotate.verdicts import Cause, RejectedError, tokens
+from gridsight.annotate.verdicts import Cause, RejectedError, exceeds, require_servable
 from gridsight.models import Message
 from gridsight.solve import METHODS, Audience, Problem, Solution
 from gridsight.solve.examples import problem_for, true_documents
+from gridsight.solve.reply import write_tagged
 from gridsight.table import Table, formats
 from gridsight.tasks import Example
 
@@ -47,7 +48,7 @@ class Case:
         limit = self.settings.table_tokens
         if sum(table.height * table.width for table in self.tables) > limit:
             return False
-        return sum(tokens(formats.write(table, "csv")) for table in self.tables) <= limit
+        return not exceeds(limit, *(formats.write(table, "csv") for table in self.tables))
 
     def changed(self, **fields: object) -> Case:
         return replace(self, example=self.example.model_copy(update=fields))
@@ -90,8 +91,9 @@ class Case:
         raise rejections[-1]
 
     def require_short(self, solution: Solution) -> None:
-        """Structure traces hold whole tables, and are thinned by keeping the shortest instead."""
+        """Structure traces hold whole tables, so only the limit of serving applies to them."""
+        require_servable(write_tagged(solution))
         limit = self.settings.max_tokens
         for part, text in (("reasoning", solution.reason), ("program", solution.code)):
-            if self.example.task not in STRUCTURE_TASKS and tokens(text) > limit:
+            if self.example.task not in STRUCTURE_TASKS and exceeds(limit, text):
                 raise RejectedError(Cause.TOO_LONG, f"The {part} has over {limit:,} tokens. Shorten it.")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from gridsight.annotate.case import SAMPLING_TEMPERATURE, Case
 from gridsight.annotate.checks.cells import amounts
 from gridsight.annotate.checks.reasoning import check_reasoning
+from gridsight.annotate.decoration import plain_prose
 from gridsight.annotate.programs import majority, passing_over
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, tokens
 from gridsight.errors import SetupError
@@ -118,15 +119,12 @@ def validated(case: Case) -> Kept:
 
 
 def _solution(case: Case, reply: str) -> Solution:
-    solution = METHODS["document"].parse(reply)
+    solution = METHODS["document"].parse(plain_prose(reply))
     if not (solution.reason and solution.answer):
         raise RejectedError(Cause.BAD_FORMAT, 'Give the steps, and end with "Therefore, the answer is ...".')
     case.require_short(solution)
     check_reasoning(f"{solution.reason} {solution.answer[0]}")
-    stated = re.fullmatch(
-        r"(?is)the (?:final )?answers? (?:is|are):?\s+\**(.+?)\.?\**\.?", solution.answer[0]
-    )
-    return replace(solution, answer=(stated[1],)) if stated else solution
+    return solution
 
 
 def _judged(case: Case, task: str, reference: str, candidate: str) -> Verdict:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from gridsight.annotate.case import SAMPLING_TEMPERATURE, Case
+from gridsight.annotate.decoration import plain
 from gridsight.annotate.verdicts import Cause, RejectedError
 from gridsight.models import Message
 from gridsight.solve.methods.tablellm import PREVIEW_ROWS
@@ -25,7 +26,7 @@ Write {count} different things that you would ask about it or have done to it, o
 Each must stand alone, name real columns and values, and have one right result, which needs nothing but the \
 table. A query asks for a value or a few. An update must change something. Give no answers.
 Write one on each line, after its kind in brackets, as in: [{first}] ..."""
-_LINE = re.compile(r"(?im)^[\W\d]*\[(query|update|chart)\b[^\]\n]*\][*:\s]*(\S.*)$")
+_LINE = re.compile(r"(?im)^[\W\d]*\[(query|update|chart)\b[^\]\n]*\][-–—`: \t]*\n?(\S.*)$")
 
 _SMALL = (
     Message("system", "Write short questions that the table answers, one on each line."),
@@ -74,7 +75,9 @@ def new_questions(case: Case, operations: Sequence[str], count: int) -> list[tup
     )
 
     def listed(reply: str) -> list[tuple[str, str]]:
-        lines = [(operation.lower(), question.strip()) for operation, question in _LINE.findall(reply)]
+        lines = [
+            (operation.lower(), plain(text)) for operation, text in _LINE.findall(reply.replace("**", ""))
+        ]
         if not (found := {line[1].casefold(): line for line in lines if line[0] in operations}):
             raise RejectedError(Cause.BAD_FORMAT, "No line begins with a kind in brackets.")
         return list(found.values())[:count]

@@ -15,14 +15,15 @@ from gridsight.annotate.questions import new_questions
 from gridsight.annotate.small import small_trace
 from gridsight.annotate.sources import is_annotated
 from gridsight.annotate.traces import require_visible, trace
-from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
+from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth, require_servable
 from gridsight.solve import METHODS
 from gridsight.solve.agreement import cell_texts
 from gridsight.solve.examples import answer_texts, extra
 from gridsight.table import Table
 
 _MOST_ANSWER_CELLS = 1000
-_ANNOTATION = dict.fromkeys(["method", "reply", "teacher", "checked_by", "checked_how"])
+# A reject keeps `checked_by`, or its agreed answers would pass for gold with the next teacher.
+_ANNOTATION = dict.fromkeys(["method", "reply", "teacher", "checked_how"])
 _REJECTION = dict.fromkeys(["rejected_for", "rejected_detail", "rejected_reply"])
 _ABOUT_THE_TABLE = ("license", "licence", "look", "illegible", "table_format")
 
@@ -34,10 +35,11 @@ def records(case: Case, output: Path) -> Iterator[dict[str, Any]]:
         line = case.example.model_copy(update=_REJECTION | fields).to_line(output)
         return {name: value for name, value in json.loads(line).items() if value is not None}
 
-    if is_annotated(case.example, case.settings):
-        yield record(case, {})
-        return
     try:
+        if is_annotated(case.example, case.settings):
+            require_servable(case.example.reply or "")
+            yield record(case, {})
+            return
         questions = _questions(case)
     except RejectedError as rejection:
         yield record(case, _rejected(rejection))
@@ -108,9 +110,10 @@ def _solved(case: Case, method: str, truth: Truth | None) -> Kept:
         require_visible(case)
     if case.teacher.traits.is_small:
         return small_trace(case, method, truth)
-    is_query = case.example.task not in ("update", "chart", "merge")
-    agreed = prose.validated if is_query and case.is_short else programs.two_programs
-    return trace(case, method, truth or agreed(case).truth)
+    if not truth:
+        is_query = case.example.task not in ("update", "chart", "merge")
+        truth = (prose.validated if is_query and case.is_short else programs.two_programs)(case).truth
+    return trace(case, method, truth)
 
 
 def _annotation(case: Case, method: str, kept: Kept) -> dict[str, Any]:

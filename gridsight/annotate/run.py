@@ -85,6 +85,7 @@ def annotate(
             chunk=1 if found.needs_teacher else 256,
             total=found.count,
             status=cost,
+            commit_seconds=2,
         )
         report = write_mix(batch.output, output, rejects, mix, settings.seed)
     report_file.write_text(report.to_markdown(), encoding="utf-8")

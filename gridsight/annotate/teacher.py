@@ -13,9 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gridsight.annotate.verdicts import Cause, RejectedError, tokens
+from gridsight.annotate.verdicts import Cause, RejectedError, exceeds, tokens
 from gridsight.errors import InputError, ModelError, SetupError
 from gridsight.models import Message, Model, Reply, open_model
+from gridsight.models.chat import PromptError
 from gridsight.solve.reply import without_thinking
 
 _FAILURES_BEFORE_STOPPING = 10
@@ -104,19 +105,25 @@ class Teacher:
     ) -> str:
         """The reply, without its thinking. `sample` tells apart several replies to one prompt."""
         max_tokens = min(max_tokens, self.traits.context_tokens // 2)
-        if sum(tokens(message.text) for message in messages) > self.traits.context_tokens - max_tokens:
+        if exceeds(self.traits.context_tokens - max_tokens, *(message.text for message in messages)):
             raise RejectedError(
                 Cause.TABLE_TOO_LONG, f"The prompt leaves {self.traits.name} no room to reply."
             )
 
         def chat(model: Model) -> Reply:
-            return model.chat(
-                messages,
-                max_tokens=max_tokens,
-                temperature=temperature,
-                grammar=grammar,
-                fixed_messages=fixed_messages,
-            )
+            try:
+                return model.chat(
+                    messages,
+                    max_tokens=max_tokens,
+                    temperature=temperature,
+                    grammar=grammar,
+                    fixed_messages=fixed_messages,
+                )
+            except PromptError as error:
+                if error.__cause__:  # The server refused the request, and nothing was paid for.
+                    raise
+                # It was cut off while it still thought, which is paid for like any other reply.
+                return Reply("", finished=False, reply_tokens=max_tokens)
 
         turns = [(message.role, message.text) for message in messages]
         reply = self.once([turns, temperature, sample], chat, room=max_tokens)

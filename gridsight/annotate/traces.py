@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gridsight.annotate.case import Case
 from gridsight.annotate.checks.trace import verify
+from gridsight.annotate.decoration import plain_trace
 from gridsight.annotate.prompts import teaching
 from gridsight.annotate.settings import STRUCTURE_TASKS
 from gridsight.annotate.verdicts import Cause, Kept, RejectedError, Truth
@@ -18,7 +19,7 @@ def trace(case: Case, method: str, truth: Truth) -> Kept:
     temperature = 0.1 if case.example.task in STRUCTURE_TASKS else 0.3
     solution = case.ask(
         teaching(case, method, answers),
-        lambda reply: checked(case, METHODS[method].parse(reply), method, truth),
+        lambda reply: checked(case, METHODS[method].parse(plain_trace(reply)), method, truth),
         temperature,
     )
     return labelled(case, solution, truth)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -47,6 +48,7 @@ def run_batch(
     total: int | None = None,
     parts: Callable[[Item], list[Item]] = lambda _: [],
     status: Callable[[], str] | None = None,
+    commit_seconds: float = 0,
 ) -> Summary:
     """Append the records of each item that is not done yet, in the order of `items`.
 
@@ -55,6 +57,7 @@ def run_batch(
     A failed item that has `parts` gives way to them for good, so that each fails or is kept on its own.
     `settings` are whatever shapes the records: a run resumes only under the same ones.
     `status` gives words to show beside the bar. A run that has them also reports to a log, once a minute.
+    `commit_seconds` spares the disk where items are quick to redo: a killed run loses that much work.
     """
     output = shard.path(output)
     summary = Summary(output, output.with_suffix(".failures.jsonl"))
@@ -64,6 +67,7 @@ def run_batch(
         showing_progress(total, status) as advance,
     ):
         summary.failures.unlink(missing_ok=True)
+        committed = time.monotonic()
 
         def fail(key: str, cause: str) -> None:
             summary.failed += 1
@@ -92,6 +96,7 @@ def run_batch(
                 advance(1)
 
         def settle(group: list[Item], outcomes: Future[list[Outcome]]) -> None:
+            nonlocal committed
             for item, outcome in zip(group, outcomes.result(), strict=True):
                 if isinstance(outcome, bytes):
                     journal.append(item, outcome)
@@ -101,7 +106,9 @@ def run_batch(
                     settle(pieces, submit([piece.payload for piece in pieces]))
                 else:
                     fail(item.key, outcome)
-            journal.commit()
+            if time.monotonic() - committed >= commit_seconds:
+                journal.commit()
+                committed = time.monotonic()
             advance(len(group))
 
         # Only a few chunks a worker are ever in hand, which keeps memory flat.
@@ -113,4 +120,5 @@ def run_batch(
                 settle(*window.popleft())
         while window:
             settle(*window.popleft())
+        journal.commit()
     return summary

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import lru_cache
 
 _LIBRARY_NAMES = {*dir(builtins), "pd", "np"}
 # Every other function that a program is given reads the table.
@@ -35,7 +36,7 @@ def names(code: str) -> set[str]:
 
 def given_functions(code: str) -> set[str]:
     """The functions that the program calls, but neither defines nor imports."""
-    nodes = list(_nodes(code))
+    nodes = _nodes(code)
     own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     own |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
     called = {n.func.id for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name)}
@@ -128,9 +129,9 @@ def _statements(code: str) -> list[ast.stmt]:
     return module.body if (module := parse(code)) else []
 
 
-def _nodes(code: str) -> Iterator[ast.AST]:
-    for statement in _statements(code):
-        yield from ast.walk(statement)
+@lru_cache(maxsize=8)  # One program is asked about several times in a row.
+def _nodes(code: str) -> tuple[ast.AST, ...]:
+    return tuple(node for statement in _statements(code) for node in ast.walk(statement))
 
 
 def _variables(node: ast.AST) -> set[str]:

@@ -51,6 +51,8 @@ def test_the_teachers_worked_examples_pass_the_checks(method):
         "The total is 3 × $3.40 + 1.15 = 11.35. The share is 1 / 3 = 0.33.",
         "It is (10 - 4) * 2 + 3 = 15, or 2 + 3 = 4 + 1.",
         "The row HTML has 12 users.",
+        "It takes 45 + 30 = 1 hour and a quarter. To get the answer, add 10 + 4 = 14 wins.",
+        "The share is 80 / 190 = 42 percent, and the cost is 85 + 40 = 1.25 dollars.",
     ],
 )
 def test_ordinary_reasoning_passes(reason):
@@ -65,6 +67,15 @@ def test_ordinary_reasoning_passes(reason):
         "The answer provided is 4.",
         "My previous attempt used the wrong row.",
         "The sum is 1,200 + 45 = 1,254.",
+        "Add them.\n14 + 11 = 26 wins in all.",
+        "- Total: **14 + 11 = 26**\n- Next, compare.",
+        r"The cost is $3 \times 4 = 14$.",
+        "The total (14 + 11 = 26) is large.",
+        "However, the answer is supposed to be 2.",
+        "To get the answer 2, we must leave out Old Mill.",
+        "The target answer is 2.",
+        "This aligns with the answer.",
+        "The City cell has rowspan=2.",
     ],
 )
 def test_reasoning_that_the_student_could_not_write_is_rejected(reason):

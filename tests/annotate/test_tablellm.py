@@ -71,6 +71,29 @@ def test_the_baselines_run_no_program(annotate, validation, second, checks):
     assert len(server.requests) == 2
 
 
+@pytest.mark.parametrize(
+    "closing",
+    [
+        r"**Therefore, the answer is $\boxed{1590}$.**",
+        "Therefore the final answer is:\n$$\n\\boxed{1590}\n$$",
+        "Therefore, the answer is **1590**.\n\n### Final Answer: 1590",
+    ],
+)
+def test_prose_is_taught_without_the_decoration_of_its_answer(annotate, closing):
+    with teacher(pandas=[RIGHT], prose=[f"Add 950 and 640.\n\n{closing}"]) as server:
+        [kept] = annotate([SEATS], server, "--programs", "2", "--texts", "1").kept
+
+    assert kept["reply"] == "Add 950 and 640.\nTherefore, 1590"
+
+
+@pytest.mark.parametrize("line", ["- `[query-filter]` Oslo seats?", "1. **[query-filter] - Oslo seats?**"])
+def test_a_new_question_keeps_none_of_its_lists_markup(annotate, line):
+    with teacher(uploaded=[line], pandas=[RIGHT]) as server:
+        [kept] = annotate([{}], server, "--method", "spreadsheet", "--operations", "query").kept
+
+    assert kept["question"] == "Oslo seats?"
+
+
 def test_a_consensus_answer_can_teach_a_grounded_student_and_is_still_labelled_consensus(annotate):
     trace = (
         "<reason>Add them.</reason><code>print(df[df.Port == 'Oslo'].Seats.sum())</code><answer>1590</answer>"

@@ -114,6 +114,39 @@ def test_a_cut_off_reply_is_never_kept_and_is_asked_again_with_more_room(annotat
         assert len(annotate([OLDEST], server, "--retries", "0").kept) == 1
 
 
+def test_thinking_that_is_cut_off_is_retried_and_not_paid_for_again(annotate):
+    with ModelServer(Text(f"<think>Perhaps {SOUND} but wait", "length"), SOUND) as server:
+        assert annotate([OLDEST], server, "--retries", "0").causes == ["cut_off"]
+        assert len(annotate([OLDEST], server).kept) == 1
+
+    assert len(server.requests) == 2
+    assert "Be brief" in prompt(server.requests[1])
+
+
+def test_a_refused_request_is_asked_again_by_the_next_run(annotate):
+    with ModelServer(Raw(400, {"error": {"message": "No."}}), SOUND) as server:
+        assert annotate([OLDEST], server, status=1).rejects == []
+        assert annotate([OLDEST], server, "--retries", "0").kept[0]["reply"] == SOUND
+
+
+@pytest.mark.parametrize("answer", ["**Cleo**", r"$\boxed{\text{Cleo}}$", '\n```json\n["Cleo"]\n```\n'])
+def test_an_answer_is_taught_without_its_decoration(annotate, answer):
+    with ModelServer(SOUND.replace("<answer>Cleo", f"<answer>{answer}")) as server:
+        assert annotate([OLDEST], server).kept[0]["reply"] == SOUND
+
+
+def test_no_reply_is_kept_that_serving_would_cut_off(annotate):
+    long = reply("# Look again.\n" * 150 + "print(len(df))", "5", "Count the rows. " * 150)
+    count = {"question": "How many ferries are there?", "answers": ["5"]}
+    earlier = count | {"method": "grounded", "reply": long, "checked_by": "consensus"}
+
+    with ModelServer(long) as server:
+        run = annotate([count, count | {"task": "TSD"}, earlier], server, "--paper-rule")
+
+    assert run.causes == ["too_long"] * 3
+    assert run.rejects[2]["checked_by"] == "consensus"
+
+
 def test_a_changed_table_is_not_passed_off_as_checked(annotate, tmp_path):
     example = OLDEST | {"table": "ferries.csv"}
     with ModelServer(SOUND) as server:

@@ -18,6 +18,7 @@ CONTAINERS = ast.List | ast.Tuple | ast.Set | ast.Dict
 
 _COMMON = {0.5, 2, 7, 12, 24, 60, 365, 3600, 0, *(amount(10.0**power) for power in range(-12, 13))}
 _CALENDAR = words(" ".join([*calendar.month_name, *calendar.month_abbr, *calendar.day_name]))
+_BLANKS = {words(text) for text in ("n/a", "na", "nan", "none", "null")}
 # What these are given is data. Any other call may be given a setting, such as a number of digits.
 _ON_DATA = {"print", "max", "min", "sum", "abs", "int", "float", "str", "append", "Decimal", "Fraction"}
 _ON_DATA |= {"difference", "change", "percent_change", "percent_of"}
@@ -42,6 +43,8 @@ class Literals:
             and isinstance(node.value, Value)
             and type(node.value) is not bool
         }
+        #: Each row number that a program may have added, with all the numbers of its list.
+        self._numbering = {n: range(1, len(ns) + 1) for ns in map(_row_numbers, self.nodes) for n in ns}
         #: The literals that are the table's values.
         self.data = {node: value for node, value in self._values.items() if self._is_data(node, value)}
 
@@ -75,6 +78,8 @@ class Literals:
             return False
         if isinstance(parent, ast.Subscript) or (isinstance(parent, ast.BinOp) and value in (0, 1)):
             return False
+        if node in self._numbering and not all(map(self._cells.holding, self._numbering[node])):
+            return False
         if self._cells.holding(value):
             return True
         shown = words(re.sub(r"<[^<>]*>|&\w+;|\\[a-z]+", " ", str(value))).split()
@@ -84,7 +89,7 @@ class Literals:
         parent = self._parent(node)
         if isinstance(value, str):
             return not self._cells or self._is_wording(node, value, parent)
-        if amount(value) in self._given:
+        if amount(value) in self._given or node in self._numbering:
             return True
         match parent:
             case ast.Dict(_, values) if _counts_up(values) or all(_number(v) == 0 for v in values):
@@ -105,7 +110,7 @@ class Literals:
 
     def _is_wording(self, node: ast.AST, text: str, parent: ast.AST) -> bool:
         """Labels, patterns and verdicts are free. A number is a claim, and so is text among cells."""
-        if words(text) in self._asked or words(text) in _CALENDAR or verdict(text):
+        if words(text) in self._asked or words(text) in _CALENDAR or words(text) in _BLANKS or verdict(text):
             return True
         if isinstance(parent, ast.Expr | ast.JoinedStr | ast.Subscript | ast.keyword):
             return True
@@ -159,6 +164,13 @@ def _number(node: ast.AST) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def _counts_up(values: list[ast.expr]) -> bool:
+def _row_numbers(node: ast.AST) -> list[ast.expr]:
+    """The 1, 2, 3 that begin the records of a list."""
+    records = [getattr(r, "elts", None) or getattr(r, "values", []) for r in getattr(node, "elts", [])]
+    firsts = [members[0] for members in records if len(members) > 1]
+    return firsts if _counts_up(firsts, least=3) else []
+
+
+def _counts_up(values: list[ast.expr], least: int = 4) -> bool:
     """As in a table of month numbers."""
-    return len(values) > 3 and list(map(_number, values)) == list(range(1, len(values) + 1))
+    return len(values) >= least and list(map(_number, values)) == list(range(1, len(values) + 1))

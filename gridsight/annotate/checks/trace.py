@@ -9,6 +9,7 @@ from gridsight.annotate.checks import probe
 from gridsight.annotate.checks.cells import Cells
 from gridsight.annotate.checks.dependence import probing
 from gridsight.annotate.checks.literals import Literals
+from gridsight.annotate.checks.nudges import nudges
 from gridsight.annotate.checks.reasoning import check_reasoning
 from gridsight.annotate.checks.running import parse_program, require_match, run
 from gridsight.annotate.settings import STRUCTURE_TASKS
@@ -44,7 +45,8 @@ def verify(
         return solution
 
     check_reasoning(solution.reason, code)
-    literals = _literals(code, example, problem, inputs)
+    tree = parse_program(code)
+    literals = _literals(tree, example, problem, inputs)
     given = analysis.table_names(code) if inputs.tables else set()
     has_few_answers = bool(example.choices) or any(same_answer(solution.answer, [a]) for a in _FEW_ANSWERS)
     is_values = isinstance(truth, list)
@@ -60,14 +62,16 @@ def verify(
         raise RejectedError(Cause.CONSTANT_OUTPUT, detail)
     if invented:
         raise RejectedError(Cause.VALUES_NOT_IN_TABLE, f"{invented} Use the cells as they are written.")
+    if nudge := next(nudges(tree, problem.request), None):
+        raise RejectedError(Cause.VALUES_NOT_IN_TABLE, f"{nudge} Compute it from the cells alone.")
     return solution
 
 
-def _literals(code: str, example: Example, problem: Problem, inputs: Inputs) -> Literals:
+def _literals(tree: ast.Module, example: Example, problem: Problem, inputs: Inputs) -> Literals:
     table = next(iter(problem.tables.values()))
     places = max(table.height, table.width) + 1 if example.task in STRUCTURE_TASKS else 0
     cells = None if inputs.tables else Cells(table)
-    return Literals(parse_program(code), cells, f"{problem.context}\n{problem.request}", places)
+    return Literals(tree, cells, f"{problem.context}\n{problem.request}", places)
 
 
 def _printing(code: str, tree: ast.Module) -> str:
