@@ -65,7 +65,7 @@ def chat(files: tuple[Path, ...], output: Path | None, **options: Any) -> None:
     if output and (saved := session.save(output)):
         tell(f"Saved {saved}")
     if session.unsaved:
-        changed = {id(change.table) for change in session.unsaved}
+        changed = set(map(id, session.unsaved))
         names = [name for name, table in session.conversation.tables.items() if id(table) in changed]
         tell(f"The changes to {' and '.join(names)} were not saved.")
         has_failed = has_failed or bool(output)

@@ -6,16 +6,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from gridsight.cli.terminal import tell
 from gridsight.errors import InputError
-from gridsight.table import Table, formats
+from gridsight.table import Document, Table, formats
 
 if TYPE_CHECKING:
     from gridsight.solve import Answer
-    from gridsight.solve.conversation import Change
 
 SUFFIXES = {
     "markdown": ".md",
@@ -26,7 +24,7 @@ SUFFIXES = {
     "xlsx": ".xlsx",
 }
 PICTURES = (".png", ".svg")
-_FORMATS = {suffix: format for format, suffix in SUFFIXES.items()} | {".txt": "markdown"}
+_FORMATS = {suffix: format for format, suffix in SUFFIXES.items()} | {".tsv": "csv", ".txt": "markdown"}
 _WITH_MACROS = ".xlsm"
 
 
@@ -77,33 +75,31 @@ def save(answer: Answer, output: Path | None) -> Path | None:
     return _write_table(output, table)
 
 
-def save_change(change: Change, changes: Sequence[Change], source: Path | None, output: Path) -> list[Change]:
-    """Write a changed table, and return the changes that the file holds.
+def save_change(table: Table, document: Document, output: Path) -> Sequence[Table]:
+    """Write a changed table, and return the tables that the file holds.
 
-    A table from a workbook is saved as a copy of that workbook, with its other `changes` too.
+    A table from a workbook is saved as a copy of that workbook, with the document's other changes too.
     """
     suffix = output.suffix.lower()
-    if suffix in (".xlsx", _WITH_MACROS) and source and change.original and change.original.origin:
-        from gridsight.cli.workbooks import edited_copy
-        from gridsight.read.workbook import can_save_edited
+    if suffix in (".xlsx", _WITH_MACROS) and table.origin:
+        if document.workbook:
+            from gridsight.read.workbook.editing import edited_copy
 
-        if can_save_edited(source):
-            with TemporaryDirectory() as folder:
-                copy, notes = edited_copy(source, changes, folder, output.name)
-                _write(output, copy.read_bytes())
-            for note in notes:
+            copy = edited_copy(document, document.workbook, output.name, suffix == _WITH_MACROS)
+            _write(output, copy.content)
+            for note in (*copy.notes, *copy.differences):
                 tell(note)
-            return list(changes)
-        tell(
-            f"{output} holds this table alone. To keep the rest of {source.name}, convert it to .xlsx first."
-        )
-    _write_table(output, change.table)
-    return [change]
+            return document.tables
+        tell(f"{output} holds this table alone. To keep the rest of {document.name}, convert it to .xlsx.")
+    _write_table(output, table, document.separator)
+    return [table]
 
 
-def _write_table(path: Path, table: Table) -> Path:
+def _write_table(path: Path, table: Table, separator: str = "") -> Path:
     if (suffix := path.suffix.lower()) not in _FORMATS:
         raise InputError(f"Only an edit of a workbook can be saved as {suffix}. Save this as .xlsx.")
+    if _FORMATS[suffix] == "csv":
+        return _write(path, formats.write_result(table, "\t" if suffix == ".tsv" else separator).encode())
     return _write(path, as_bytes([table], _FORMATS[suffix]))
 
 

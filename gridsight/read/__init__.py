@@ -1,5 +1,5 @@
 """A file becomes a `Document`."""
 
-from gridsight.read.files import is_image, load, local_path
+from gridsight.read.files import is_image, load, local_path, recomputed
 
-__all__ = ["is_image", "load", "local_path"]
+__all__ = ["is_image", "load", "local_path", "recomputed"]

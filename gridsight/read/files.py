@@ -57,6 +57,15 @@ def load(
     return document if table is None else only_table(document, table)
 
 
+def recomputed(document: Document) -> tuple[Document, tuple[str, ...]]:
+    """An edited document with what its workbook's formulas now give, and what the user should know."""
+    if not document.workbook:
+        return document, ()
+    from gridsight.read.workbook.editing import with_formulas
+
+    return with_formulas(document, document.workbook)
+
+
 def local_path(path: str | Path) -> Path:
     """The path itself, or for `-` a file that holds standard input until the process ends."""
     if str(path) != "-":

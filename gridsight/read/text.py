@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gridsight.errors import InputError, NoTableError
 from gridsight.table import Document, formats
+from gridsight.table.formats import console
 
 _SUFFIXES = {
     "csv": ".csv .tsv .tab .psv",
@@ -32,9 +33,11 @@ def read_text(path: Path) -> Document:
     _check_size(path, named or "csv")
     text, notes = _decode(path, is_html=named == "html")
     format = named or formats.guess_format(text)
+    is_printed = format == "csv" and (console.is_drawn(text) or (not named and console.is_lined_up(text)))
     _check_size(path, format)
+    text = unicodedata.normalize("NFC", text)
     try:
-        document = formats.parse_document(unicodedata.normalize("NFC", text), format)
+        document = console.read(text) if is_printed else formats.parse_document(text, format)
         if format == "html" and _SAVED_SHEET.search(text, 0, 1 << 20):
             from gridsight.read.workbook.web_page import laid_out
 

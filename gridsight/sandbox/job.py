@@ -119,6 +119,7 @@ def _answer(code: str, tables: Mapping[str, Table], limits: Limits, send: Callab
             cells_read=list(cells_read),
             summary=operations.summary() if isinstance(result, Table) else "",
             notes=list(dict.fromkeys(operations.notes + (charts.notes() if charts else []))),
+            on_totals=list(dict.fromkeys(operations.on_totals)),
         )
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)

@@ -26,6 +26,7 @@ class Operations:
 
     def __init__(self, names: dict[str, Any], tables: Mapping[str, Table], reads: Reads) -> None:
         self.notes: list[str] = []
+        self.on_totals: list[str] = []
         self._names, self._tables, self._reads = names, dict(tables), reads
         self._given = tables
         self._summary: Callable[[], str] = str
@@ -66,6 +67,7 @@ class Operations:
             result = getattr(owner, method)(*arguments, **options)
             if isinstance(result, Table) and isinstance(owner, Edits):
                 self.notes += owner.notes
+                self.on_totals += owner.on_totals
                 self._tables.update({name: result for name, old in self._tables.items() if old is table})
                 self._go_on_with(result)
             return result

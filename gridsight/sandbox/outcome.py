@@ -36,6 +36,8 @@ class Outcome:
     summary: str = ""
     #: What the user should know about the result, one line each.
     notes: tuple[str, ...] = ()
+    #: Those of the notes that hold only while the result's totals stay as they are.
+    on_totals: tuple[str, ...] = ()
 
 
 class StoppedError(Exception):

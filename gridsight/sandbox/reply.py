@@ -48,6 +48,7 @@ class _Reply(BaseModel):
     needs_charts: bool = False
     summary: str = ""
     notes: Annotated[list[str], Field(max_length=_MOST_NOTES)] = []
+    on_totals: Annotated[list[str], Field(max_length=_MOST_NOTES)] = []
 
 
 def read_reply(body: bytearray, tables: Mapping[str, Table], chart_format: str) -> Outcome:
@@ -70,7 +71,9 @@ def read_reply(body: bytearray, tables: Mapping[str, Table], chart_format: str) 
     if reply.error is not None:
         return Outcome(None, reply.stdout, _one_line(reply.error), cells_read)
     summary, notes = _one_line(reply.summary, _SUMMARY_LENGTH), tuple(map(_one_line, reply.notes))
-    return Outcome(result, reply.stdout, None, cells_read, summary, notes)
+    return Outcome(
+        result, reply.stdout, None, cells_read, summary, notes, tuple(map(_one_line, reply.on_totals))
+    )
 
 
 def _result(reply: _Reply, parts: Iterator[memoryview], chart_format: str) -> Result | None:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel, Field
 
+from gridsight import read
 from gridsight.errors import InputError
 from gridsight.solve import Problem
 from gridsight.table import Document, Table, formats
@@ -57,7 +60,7 @@ class Replacement(BaseModel):
             raise InputError(
                 f"The new content of {self.table} is not one table. Give its rows and header_rows."
             )
-        return replace(tables[0], title=table.title, decimal_comma=table.decimal_comma)
+        return replace(tables[0], title=table.title, decimal_comma=table.body.decimal_comma)
 
 
 Edit = Correction | Replacement
@@ -70,12 +73,14 @@ def table_names(documents: Sequence[Document]) -> list[list[str]]:
 
 
 def apply(edits: Sequence[Edit], documents: Sequence[Document]) -> list[Document]:
-    tables = dict(Problem("?", documents).tables)
-    for edit in edits:
-        if edit.table not in tables:
-            raise InputError(f"There is no table {edit.table!r} to edit. Use one of: {', '.join(tables)}.")
-        tables[edit.table] = edit.applied_to(tables[edit.table])
-    return [
-        replace(document, tables=tuple(tables[name] for name in names))
-        for document, names in zip(documents, table_names(documents), strict=True)
-    ]
+    """A workbook's formulas follow each replacement, and each run of corrections."""
+    documents = list(documents)
+    places = {name: (d, i) for d, names in enumerate(table_names(documents)) for i, name in enumerate(names)}
+    for (name, _), run in groupby(edits, lambda edit: (edit.table, isinstance(edit, Replacement) and edit)):
+        if name not in places:
+            raise InputError(f"There is no table {name!r} to edit. Use one of: {', '.join(places)}.")
+        d, i = places[name]
+        table = reduce(lambda table, edit: edit.applied_to(table), run, documents[d].tables[i])
+        document, notes = read.recomputed(documents[d].with_table(i, table))
+        documents[d] = replace(document, notes=tuple(dict.fromkeys(document.notes + notes)))
+    return documents

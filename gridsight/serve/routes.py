@@ -1,6 +1,7 @@
 """The multipart endpoints, for curl and for the page. Each request carries its files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from gridsight.serve.gateway import Gateway
 from gridsight.serve.jobs import Job
 from gridsight.serve.metering import Metered
 from gridsight.serve.records import answer_record, table_record
-from gridsight.solve import Problem, rerun
+from gridsight.solve import rerun
 from gridsight.table import Document, formats
 
 router = APIRouter(prefix="/v1")
@@ -65,7 +66,7 @@ async def read(form: Annotated[forms.Read, File()], request: Request) -> Respons
         sources = form.sources()
         documents = gateway.documents(sources)
         if form.to:
-            return _converted(documents, form.to, form.name)
+            return _converted(documents, form.to, form.name, {edit.table for edit in sources.edits})
         records = [
             {
                 "name": document.name,
@@ -84,13 +85,35 @@ async def read(form: Annotated[forms.Read, File()], request: Request) -> Respons
     return await _run(request, work)
 
 
-def _converted(documents: list[Document], to: str, only: str | None) -> Response:
-    tables = [table for name, table in Problem("?", documents).tables.items() if only in (None, name)]
-    if not tables:
+def _converted(documents: list[Document], to: str, only: str | None, edited: set[str]) -> Response:
+    chosen = [
+        (document, name, table)
+        for document, names in zip(documents, table_names(documents), strict=True)
+        for name, table in zip(names, document.tables, strict=True)
+        if only in (None, name)
+    ]
+    if not chosen:
         raise InputError("There is no such table to write. Read the files without `to` to see their tables.")
-    content = formats.write_xlsx(tables) if to == "xlsx" else formats.write_all(tables, to).encode()
+    homes, names, tables = zip(*chosen, strict=True)
+    home = homes[0] if edited.intersection(names) and all(other is homes[0] for other in homes) else None
+    if to == "xlsx":
+        content = _workbook(home) or formats.write_xlsx(tables)
+    elif to == "csv" and len(tables) == 1:
+        content = formats.write_result(tables[0], home.separator if home else ",").encode()
+    else:
+        content = formats.write_all(tables, to).encode()
     suffix, kind = _FILES[to]
     return Response(content, 200, {"Content-Disposition": f"attachment; filename=table.{suffix}"}, kind)
+
+
+def _workbook(edited: Document | None) -> bytes | None:
+    """With its other sheets, if it can be written as xlsx around its edits."""
+    from gridsight.read.workbook.editing import edited_copy
+
+    if edited and edited.workbook:
+        with suppress(InputError):
+            return edited_copy(edited, edited.workbook, "the download").content
+    return None
 
 
 @router.post("/run")

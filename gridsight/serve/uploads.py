@@ -139,7 +139,7 @@ def _weight(found: object) -> int:
         return _LEAST_BYTES + (len(found) if isinstance(found, bytes) else 0)
     cells = sum(column.nbytes for table in found.tables for column in table.columns)
     # Parsed values and indexes are kept beside the text, and take about as much again.
-    return _LEAST_BYTES + len(found.text) + 2 * cells
+    return _LEAST_BYTES + len(found.text) + 2 * cells + len(found.workbook.content if found.workbook else b"")
 
 
 @cached(

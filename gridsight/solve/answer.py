@@ -9,7 +9,7 @@ from functools import cached_property
 from html import escape
 from typing import Any, Literal
 
-from gridsight.table import Box, Table
+from gridsight.table import Box, Document, Table
 from gridsight.table.values import column_names
 
 MAX_CELLS = 2000
@@ -67,6 +67,8 @@ class Answer:
     draw_svg: Callable[[], bytes | None] | None = field(default=None, repr=False, compare=False)
     #: The name of the source of which `table` is a changed version.
     edited: str | None = None
+    #: That source's document as the edit leaves it, with what a workbook's formulas now give.
+    document: Document | None = field(default=None, repr=False)
     #: The names of the sources that were merged into `table`.
     merged: tuple[str, ...] = ()
     #: What the user should know about the reading and the prompt, one line each.

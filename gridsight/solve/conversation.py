@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,15 +12,9 @@ from gridsight.table import Document, Table
 _RECALLED_VALUES = 20
 
 
-class Change(NamedTuple):
-    #: As it was read; None for the result of a merge.
-    original: Table | None
-    table: Table
-
-
 class _State(NamedTuple):
     documents: tuple[Document, ...]
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Table, ...] = ()
 
 
 class Conversation:
@@ -32,7 +25,7 @@ class Conversation:
         self._history = list(start.history)
 
     @property
-    def changes(self) -> tuple[Change, ...]:
+    def changes(self) -> tuple[Table, ...]:
         """Each table that was edited or merged, as it is now, the latest last."""
         return self._states[-1].changes
 
@@ -63,25 +56,20 @@ class Conversation:
         self._history.append(Turn("Undo the last change.", answer="It was taken back."))
         return True
 
-    def refresh(self, old: Sequence[Table], new: Sequence[Table]) -> None:
-        """These tables were read again with their changes, and later edits start from them as they are."""
-        fresh = {id(before): after for before, after in zip(old, new, strict=True)}
-        documents, changes = self._states[-1]
-        self._states[-1] = _State(
-            tuple(replace(d, tables=tuple(fresh.get(id(t), t) for t in d.tables)) for d in documents),
-            tuple(Change(t, t) if (t := fresh.get(id(change.table))) else change for change in changes),
-        )
+    def home(self, table: Table) -> Document:
+        """The document that holds one of `tables`."""
+        return next(document for document in self._states[-1].documents if document.index(table) is not None)
 
     def _after(self, answer: Answer, table: Table) -> _State:
         documents, changes = self._states[-1]
         gone = {id(answer.sources[name]) for name in ([answer.edited] if answer.edited else answer.merged)}
-        if not answer.edited:
+        kept = [change for change in changes if id(change) not in gone]
+        if not (answer.edited and answer.document):
             rest = (replace(d, tables=tuple(t for t in d.tables if id(t) not in gone)) for d in documents)
-            kept = tuple(change for change in changes if id(change.table) not in gone)
-            return _State((Document((table,), name="merged.csv"), *rest), (*kept, Change(None, table)))
-        before = answer.sources[answer.edited]
-        original = next((change.original for change in changes if change.table is before), before)
+            return _State((Document((table,), name="merged.csv"), *rest), (*kept, table))
+        old, new = self.home(answer.sources[answer.edited]), answer.document
+        fresh = dict(zip(map(id, old.tables), new.tables, strict=True))
         return _State(
-            tuple(replace(d, tables=tuple(table if t is before else t for t in d.tables)) for d in documents),
-            (*(change for change in changes if change.table is not before), Change(original, table)),
+            tuple(new if document is old else document for document in documents),
+            (*(fresh.get(id(change), change) for change in kept), table),
         )

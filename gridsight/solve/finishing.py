@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from gridsight import sandbox
+from gridsight import read, sandbox
 from gridsight.solve import analysis, wording
 from gridsight.solve.answer import Answer
 from gridsight.solve.explaining import explain, operations
@@ -47,7 +47,7 @@ def finish(answer: Answer, outcome: sandbox.Outcome, problem: Problem, inputs: I
         )
     if not isinstance(outcome.result, Table):
         return answer
-    answer = _with_table(answer, outcome.result, outcome.summary, problem, inputs)
+    answer = _with_table(answer, outcome.result, outcome, problem, inputs)
     return replace(answer, answer=[_size(answer.table or outcome.result)])
 
 
@@ -61,36 +61,40 @@ def _without_peek(code: str, problem: Problem) -> str:
     return code[: found.start()] + code[found.end() :]
 
 
-def _with_table(answer: Answer, table: Table, merge_summary: str, problem: Problem, inputs: Inputs) -> Answer:
+def _with_table(
+    answer: Answer, table: Table, outcome: sandbox.Outcome, problem: Problem, inputs: Inputs
+) -> Answer:
     # These load pandas, which an answer of a few values does without.
     from gridsight.solve.restoring import with_leading_zeros, with_units
     from gridsight.table.changes import compare, restyled
+    from gridsight.table.helpers.editing.layout import Revision
 
     kinds, helpers = {step.kind for step in steps(problem)}, set(operations(answer.code))
     sources = _sources(table, answer.code, problem, inputs)
     if inputs.files:
         table = with_leading_zeros(table, sources.values())
-    if helpers & {"merge", "stack"} or (len(sources) > 1 and ("merge" in kinds or merge_summary)):
+    if helpers & {"merge", "stack"} or (len(sources) > 1 and ("merge" in kinds or outcome.summary)):
         return replace(
             answer,
             table=table if helpers else with_units(table, sources.values(), answer.code),
-            summary=merge_summary,
+            summary=outcome.summary,
             merged=tuple(sources) if helpers or "merge" in kinds else (),
         )
     name, before = next(iter(sources.items()), ("", None))
     changes = compare(before, table) if before else None
     if before and helpers:
-        return replace(answer, table=table, edited=name, summary=_summary(before, table, changes))
+        answer = replace(answer, edited=name, summary=_summary(before, table, changes))
+        return _in_its_document(answer, before, table, outcome.on_totals, problem)
     if not before or not (
         _is_ordered(kinds, before, table, changes) or (changes and _rewrites_all_rows(changes))
     ):
         return replace(answer, table=with_units(table, sources.values(), answer.code))
-    notes: tuple[str, ...] = ()
     # Dates whose values are as they were have been written another way on purpose.
-    if changes or "strftime" not in answer.code:
-        table, notes = restyled(before, table)
+    is_restyled = changes or "strftime" not in answer.code
+    table, notes, on_totals = restyled(before, table) if is_restyled else Revision(table)
     summary = _summary(before, table, changes)
-    answer = replace(answer, table=table, edited=name, summary=summary, notes=(*answer.notes, *notes))
+    answer = replace(answer, edited=name, summary=summary, notes=(*answer.notes, *notes))
+    answer = _in_its_document(answer, before, table, on_totals, problem)
     losses = {
         "rows": table.body.records.sum() < before.body.records.sum(),
         "columns": table.width < before.width,
@@ -100,6 +104,22 @@ def _with_table(answer: Answer, table: Table, merge_summary: str, problem: Probl
             answer, confident=False, reason=f"The result has lost {lost}, which was not asked for."
         )
     return answer
+
+
+def _in_its_document(
+    answer: Answer, before: Table, after: Table, on_totals: tuple[str, ...], problem: Problem
+) -> Answer:
+    """The edited table takes its source's place, where a workbook's formulas follow it."""
+    document, index = next((d, i) for d in problem.documents if (i := d.index(before)) is not None)
+    document, notes = read.recomputed(document.with_table(index, after))
+    table = document.tables[index]
+    settled = on_totals if on_totals and _totals(table) != _totals(after) else ()
+    kept = (note for note in answer.notes if note not in settled)
+    return replace(answer, table=table, document=document, notes=(*kept, *notes))
+
+
+def _totals(table: Table) -> list[list[str]]:
+    return [column.cells.filter(table.body.totals).to_pylist() for column in table.body.columns]
 
 
 def _is_ordered(kinds: set[Kind], before: Table, after: Table, changes: Changes | None) -> bool:

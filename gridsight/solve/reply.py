@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 CANNOT_TELL = "cannot tell"
 
-_FENCE = re.compile(r"```[^\n`]*\n(.*?)```", re.DOTALL)
+_FENCE = re.compile(r"```([^\n`]*)\n(.*?)```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,10 @@ def without_thinking(text: str) -> str:
 
 
 def fenced_code(text: str) -> str:
-    """The code of every Markdown fence, joined."""
-    return "\n".join(textwrap.dedent(block).strip() for block in _FENCE.findall(text))
+    """The code of every Markdown fence, joined. Beside one marked as Python, the others are output."""
+    fences = _FENCE.findall(text)
+    marked = [block for language, block in fences if language.strip().lower().startswith("py")]
+    return "\n".join(textwrap.dedent(block).strip() for block in marked or [block for _, block in fences])
 
 
 def is_refusal(text: str) -> bool:

@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from model_server import ModelServer
 
+import gridsight
 from gridsight.cli import main
 
 COSTS = "Item,Cost\nRent,$900\nFood,$240\nBus,$60\n"
@@ -247,3 +248,41 @@ def test_update_that_loses_columns_is_not_sure(tmp_path):
     )
 
     assert "Not sure. The result has lost columns" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "saved", "costs"),
+    [
+        ("Item;Cost\nRent;1.200\nTea;2,5\nBus;60\n", DELETE, "Item;Cost\nRent;1.200\nTea;2,5\n", [1200, 2.5]),
+        ("Item;Cost\nRent;1.200\nBus;60\n", DOUBLE, "Item;Cost\nRent;2.400\nBus;120\n", [2400, 120]),
+        ("Item\tCost\nRent\t1,200\nBus\t60\n", DELETE, "Item\tCost\nRent\t1,200\n", [1200]),
+        ("Item\tCost\nRent\t1.200\nBus\t6,5\n", DELETE, "Item\tCost\nRent\t1200\n", [1200]),
+        ("Item;Cost\nRent;1.200\nBus;6.5\n", DELETE, "Item;Cost\nRent;1.2000\n", [1.2]),
+        (
+            "Item;Cost\nRent;1.200\nBus;60\n",
+            '<code>drop_columns("Item")</code>',
+            "Cost\n1200\n60\n",
+            [1200, 60],
+        ),
+    ],
+)
+def test_edited_csv_keeps_its_separator_and_reads_back_with_its_values(source, code, saved, costs):
+    Path("in.csv").write_text(source)
+
+    invoke(["ask", "Change it", "in.csv", "-o", "out.csv"], code)
+
+    assert Path("out.csv").read_text() == saved
+    assert gridsight.load("out.csv").tables[0].to_frame()["Cost"].tolist() == costs
+
+
+def test_csv_of_an_edited_workbook_has_the_digits_that_it_hides():
+    workbook = openpyxl.Workbook()
+    for row in [["Item", "Cost", "Fee"], ["Tea", 2.675, 1.5], ["Bus", 60, 2]]:
+        workbook.active.append(row)
+    for cell in (*workbook.active["B"], *workbook.active["C"]):
+        cell.number_format = "$0.00"
+    workbook.save("in.xlsx")
+
+    invoke(["ask", "Delete Bus", "in.xlsx", "-o", "out.csv"], DELETE)
+
+    assert Path("out.csv").read_text() == "Item,Cost,Fee\nTea,2.6750,$1.50\n"

@@ -228,3 +228,27 @@ def test_what_follows_a_csv_table_of_any_length_is_no_record(saved, rows, end, o
 
     assert [frame.iloc[:, -1].sum() for frame in frames] == [2 * rows, *others]
     assert (len(frames[0]), document.text) == (rows, text)
+
+
+PRINTED = {
+    "psql": " Item | Cost\n------+-------\n Rent | 1,900\n Bus  |    60\n(2 rows)\n",
+    "mysql": "+------+-------+\n| Item | Cost  |\n+------+-------+\n| Rent | 1,900 |\n| Bus  |    60 |\n"
+    "+------+-------+\n2 rows in set (0.00 sec)\n",
+    "boxes": "┌──────┬───────┐\n│ Item │ Cost  │\n├──────┼───────┤\n│ Rent │ 1,900 │\n│ Bus  │    60 │\n"
+    "└──────┴───────┘\n",
+    "spaces": "Item   Cost\nRent  1,900\nBus      60\n",
+    "padded CSV": 'Item,  Cost\nRent,  "1,900"\nBus,   60\n',
+}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("way", PRINTED)
+def test_table_as_a_console_prints_it_is_read_without_its_borders(saved, way, ending):
+    (table,) = load(saved(PRINTED[way].replace("\n", ending), "result.txt")).tables
+
+    assert (table.rows(), table.header_rows) == ([["Item", "Cost"], ["Rent", "1,900"], ["Bus", "60"]], 1)
+
+
+def test_printed_table_with_a_bar_in_a_cell_is_refused(saved):
+    with pytest.raises(InputError, match="different numbers of cells"):
+        load(saved(PRINTED["psql"].replace("Bus ", "A|B "), "result.csv"))

@@ -206,3 +206,35 @@ def test_an_answer_that_its_program_does_not_give_cannot_be_approved(server):
     response = server.post("feedback", COSTS, approved=True, question="Total?", code=SUM, answer="7")
 
     assert "does not give this answer" in response.json()["error"]["message"]
+
+
+def test_formulas_follow_edits_and_the_download_keeps_the_other_sheets(server):
+    book = openpyxl.Workbook()
+    for row in (["Item", "Qty", "Amount"], ["Tea", 2, "=B2*4"], ["Jam", 1, "=B3*3"]):
+        book.active.append(row)
+    sums = book.create_sheet("Sums")
+    for row in (["What", "Value"], ["Sales", "=SUM(Sheet!C2:C3)"]):
+        sums.append(row)
+    book.save(file := io.BytesIO())
+    bill = "bill.xlsx", file.getvalue()
+
+    answer = server.post("run", bill, code='set_cells("Qty", 5, "Tea")').json()
+    edits = [{"table": "bill 1", "content": answer["result"]}, *json.loads(correction("bill 1", 3, 2, "2"))]
+    (read,) = server.post("read", bill, edits=json.dumps(edits)).json()["documents"]
+    download = server.post("read", bill, edits=json.dumps(edits), to="xlsx", name="bill 1").content
+
+    assert answer["result"]["rows"][1] == ["Tea", "5", "20"]
+    assert read["tables"][1]["rows"][1] == ["Sales", "26"]
+    assert [list(sheet.values)[1] for sheet in openpyxl.load_workbook(io.BytesIO(download))] == [
+        ("Tea", 5, "=B2*4"),
+        ("Sales", "=SUM(Sheet!C2:C3)"),
+    ]
+
+
+def test_csv_download_keeps_an_edited_files_separator_and_every_value(server):
+    prices = "prices.csv", b"Item;Cost\nRent;1.200\nBus;60\n"
+
+    edited = server.post("read", prices, edits=correction("prices", 3, 2, "70"), to="csv")
+
+    assert edited.text == "Item;Cost\nRent;1.200\nBus;70\n"
+    assert server.post("read", prices, to="csv").text == "Item,Cost\nRent,1200\nBus,60\n"

@@ -44,3 +44,7 @@ def test_each_method_reads_its_own_targets(name, solution):
 )
 def test_replies_are_read_as_models_really_write_them(reply, expected):
     assert GROUNDED.parse(reply) == expected
+
+
+def test_fence_of_output_is_no_part_of_the_program():
+    assert GROUNDED.parse("```python\nprint(df)\n```\nOutput:\n```\n314\n```").code == "print(df)"

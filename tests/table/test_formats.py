@@ -261,3 +261,12 @@ def test_colspan_that_means_all_columns_adds_none():
         ["Tea", "3"],
         ["Prices may change"] * 2,
     ]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_long_table_is_written_as_csv_as_a_short_one_is(separator):
+    rows = [[piece, f"-{piece}"] for piece in [*PIECES, "", "1,5", "1.5", "a\nb", "'=1", "\t", "3\n"]]
+
+    short, long = (formats.write_result(Table.from_rows(rows * n), separator) for n in (1, 1500))
+
+    assert long == short * 1500

@@ -341,3 +341,11 @@ def test_a_semicolon_files_numbers_survive_json():
     (table,) = formats.parse("Item;Cost\nA;1.200\n", "csv")
 
     assert formats.parse(formats.write(table, "json"), "json")[0].to_frame()["Cost"].tolist() == [1200]
+
+
+def test_versions_and_ledger_amounts_stay_text_with_a_note():
+    table = table_of("App version|Balance|Price/ 1.1|1,200.00 CR|1.1/ 1.10|75.00 Dr|1.10")
+
+    assert table.to_frame().to_numpy().tolist() == [["1.1", "1,200.00 CR", 1.1], ["1.10", "75.00 Dr", 1.1]]
+    versions, ledger = value_notes(table)
+    assert ("version 1.10" in versions, "CR and DR" in ledger) == (True, True)

@@ -17,6 +17,7 @@ from gridsight.read.workbook.sheet import Sheet, address
 from gridsight.read.workbook.tables import Placed, build_table
 from gridsight.table import Document, Table
 from gridsight.table.formats.limits import GridBudget
+from gridsight.table.model import Workbook
 
 MAX_MEGABYTES = 200
 _MOST_NOTE_LINES = 20
@@ -63,7 +64,9 @@ def read_workbook(path: Path, kind: str, sheet: str | int | None = None) -> Docu
             "Check that it is the right file." if not notes else notes[-1].partition(": ")[2].capitalize()
         )
         raise NoTableError(f"No table was found in {where}. {advice}")
-    return Document(_titled(tables), "\n".join(text), path.name, tuple(notes))
+    titled = _titled(tables)
+    workbook = Workbook(path.read_bytes(), titled) if kind == "xlsx" else None
+    return Document(titled, "\n".join(text), path.name, tuple(notes), workbook=workbook)
 
 
 def find_tables(sheet: Sheet) -> tuple[list[Placed], list[str]]:

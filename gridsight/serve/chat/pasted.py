@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
-from gridsight.serve.chat import console
+from gridsight.table.formats import console
 from gridsight.table.values import parse_number
 
 #: Where a table starts and ends in a text, and the suffix of a file that would hold it.

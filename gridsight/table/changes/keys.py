@@ -23,12 +23,30 @@ class Keys(NamedTuple):
 def column_keys(before: Table, old: int, after: Table, new: int) -> Keys:
     """For a column of each table, by its position from 0."""
     old_texts, new_texts = before.body.columns[old].cells, after.body.columns[new].cells
+    if old_texts.equals(new_texts) and _same_numbers(before, old, after, new):
+        if (numbers := before.body.numbers[old].values) is not None:
+            return _twice(pa.array(_rounded(numbers) + 0.0))
+        if old + 1 not in before.exact:
+            return _twice(
+                old_texts if (dates := before.body.dates[old].values) is None else pa.array(dates.view("i8"))
+            )
     old_values, new_values = _values(before, old), _values(after, new)
     if old_values is None:
         return _numbered(old_texts, new_texts)
     copied = old_values.take(pc.index_in(new_texts, old_texts))
     new_values = pc.coalesce(copied, new_texts) if new_values is None else new_values
     return _numbered(old_values, new_values)
+
+
+def _same_numbers(before: Table, old: int, after: Table, new: int) -> bool:
+    """The same text may stand for other values: a workbook stores more than it shows."""
+    was, now = before.body.numbers[old].values, after.body.numbers[new].values
+    return was is now or (was is not None and now is not None and np.array_equal(was, now, equal_nan=True))
+
+
+def _twice(values: pa.Array) -> Keys:
+    codes = values.dictionary_encode().indices.to_numpy().astype(np.intp)
+    return Keys(codes, codes)
 
 
 def _values(table: Table, column: int) -> pa.Array | None:

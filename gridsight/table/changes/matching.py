@@ -16,7 +16,12 @@ def match_rows(columns: Sequence[Keys], records: Mask, names: Sequence[bool]) ->
     """The old row of each new one, or `NEW`. `names` says which columns might identify a row."""
     count = len(columns[0].new)
     in_place = [rows for rows in (np.flatnonzero(records), np.arange(len(records))) if len(rows) == count]
-    candidates = [*in_place, _by_content(columns, records, names)]
+    # No row has moved if a column that tells them all apart is as it was, and so are most of the others.
+    same = [keys for keys in columns if np.array_equal(*keys)]
+    is_still = 2 * len(same) > len(columns) and any(
+        np.bincount(keys.old).max(initial=0) == 1 for keys in same
+    )
+    candidates = [np.arange(count)] if is_still else [*in_place, _by_content(columns, records, names)]
     labels = [keys for keys, is_name in zip(columns, names, strict=True) if is_name] or columns
     for rows in candidates:
         # A total or a heading keeps its words. Any other row in its place is a new one.

@@ -43,6 +43,13 @@ def write_all(tables: Sequence[Table], format: str) -> str:
     return "\n".join(map(module.write, tables))
 
 
+def write_result(table: Table, separator: str = "") -> str:
+    """CSV that reads back with the table's values. With no separator given, one that suits its numbers."""
+    from gridsight.table.formats import csv_writing
+
+    return csv_writing.write_result(table, separator)
+
+
 def write_xlsx(tables: Sequence[Table]) -> bytes:
     """A workbook with a sheet for each table. Raises `InputError` if a table is too large for a sheet."""
     from gridsight.table.formats import xlsx

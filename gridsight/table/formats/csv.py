@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from gridsight.errors import InputError
 from gridsight.table.formats.csv_layout import Block, Line, find_blocks
+from gridsight.table.formats.csv_writing import FORMULA, as_field, delimited
 from gridsight.table.formats.limits import GridBudget
 from gridsight.table.model import Document, Table
 from gridsight.table.values.headers import guess_header_rows, is_amount
@@ -23,7 +24,8 @@ from gridsight.table.values.numbers import parse_number
 #: Longer texts are laid out from their first lines, and read by pyarrow with no Python object per cell.
 _BIG = 1 << 18
 _SAMPLE_LINES = 200
-_FORMULA = r"'*[=+\-@\t\r]"
+#: A comma comes last, so that it loses a tie: it is also the decimal mark of semicolon files.
+_SEPARATORS = "\t;|,"
 _QUOTED = re.compile(r'(?<![^\n\r,;|\t ])"(?:[^"]|"")*+"')
 
 
@@ -34,30 +36,22 @@ def read(text: str) -> Document:
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         text = text[declared.end() :]
     separator = declared[1] if declared else _separator(text[:_BIG])
-    if len(text) > _BIG and (document := _read_big(text, separator)):
-        return document
+    document = (len(text) > _BIG and _read_big(text, separator)) or _read_lines(text, separator)
+    return replace(document, separator=separator if separator in _SEPARATORS else "")
+
+
+def _read_lines(text: str, separator: str) -> Document:
     blocks, prose = find_blocks(list(_lines(text, separator)))
     budget = GridBudget()
     return Document(tuple(_table(block, separator, budget) for block in blocks), "\n".join(prose))
 
 
 def write(table: Table) -> str:
-    return _write_rows(table.rows())
+    return delimited(table)
 
 
 def write_all(tables: Sequence[Table]) -> str:
-    return "\n\n".join(_write_rows([[t.title]] * bool(t.title) + t.rows()) for t in tables)
-
-
-def _write_rows(rows: list[list[str]]) -> str:
-    def field(text: str) -> str:
-        # A leading apostrophe stops a spreadsheet from running the cell as a formula.
-        if re.match(_FORMULA, text) and text.strip("-") and parse_number(text) is None:
-            text = "'" + text
-        # Every usual separator is quoted, since a spreadsheet splits on the one of its own locale.
-        return '"' + text.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]', text) else text
-
-    return "".join(",".join(map(field, row)) + "\n" for row in rows)
+    return "\n\n".join(f"{as_field(t.title)}\n" * bool(t.title) + delimited(t) for t in tables)
 
 
 def _separator(sample: str) -> str:
@@ -68,8 +62,7 @@ def _separator(sample: str) -> str:
         counts = Counter(line.count(separator) for line in lines if separator in line)
         return counts.total() + max(counts.values(), default=0)
 
-    # A comma comes last, so that it loses a tie: it is also the decimal mark of semicolon files.
-    best = max("\t;|,", key=agreement)
+    best = max(_SEPARATORS, key=agreement)
     cut = [line for line in lines if best in line]
     if cut and best not in lines[0] and (len(cut) < 2 or _are_single_cells(lines, cut)):
         return "\x1f"  # One column, whose commas belong to its cells.
@@ -106,7 +99,7 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
 
 
 # Our own apostrophe, and the ="007" by which exports keep leading zeros.
-_WRAPPED = rf"""^(?:'({_FORMULA})|="([0-9]*)"$)"""
+_WRAPPED = rf"""^(?:'({FORMULA})|="([0-9]*)"$)"""
 
 
 def _clean(field: str) -> str:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from gridsight.table.model import Table
 from gridsight.table.values.date_columns import DateColumn, read_dates
 from gridsight.table.values.groups import filled_down, group_sources
-from gridsight.table.values.number_columns import read_numbers
+from gridsight.table.values.number_columns import read_numbers, unless_coded
 from gridsight.table.values.rows import furniture
 from gridsight.table.values.shapes import Shapes
 from gridsight.table.values.totals import find_totals, labelled_rows
@@ -45,6 +45,12 @@ class Body:
             self.group_columns += 1
         if self.group_columns or (self.records != presumed).any():
             self.numbers = read_numbers(self._exact, self.records, table.decimal_comma)
+        for i, (texts, column) in enumerate(zip(table.columns, self.columns, strict=True)):
+            header = " ".join(texts[: table.header_rows].to_pylist())
+            self.numbers[i] = unless_coded(self.numbers[i], header, column)
+        marks = {column.mark for column in self.numbers if column.values is not None}
+        #: For an edited copy, which may have lost the cells that show the decimal mark.
+        self.decimal_comma = marks == {","} if len(marks) == 1 else table.decimal_comma
         if table.height > _LONG:
             pa.default_memory_pool().release_unused()
 

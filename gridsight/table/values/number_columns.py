@@ -18,6 +18,8 @@ _HAS_DIGITS = re.compile(r"(?!#DIV/0!).*\d|=.", re.DOTALL)
 #: How the Accounting format shows 0.
 _ZERO = re.compile(r"[$€£]\s*-|-\s*[$€£]")
 _PLAIN = re.compile(r"(?:-?[01]+(?:\.[01]+)?)?")
+_VERSION = re.compile(r"(?i)(?:.*\W)?(?:version|ver|release|firmware)(?: no| number)?\.?")
+_LEDGER = re.compile(r"(?i)(.+?) ?[cd]r\.?")
 _SAMPLE = 200
 _CURRENCY_CODES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 
@@ -44,6 +46,19 @@ def read_numbers(columns: Sequence[Shapes], records: Mask, decimal_comma: bool) 
         survey.read(usual, decimal_comma, labels=not i) if survey else NumberColumn()
         for i, survey in enumerate(surveys)
     ]
+
+
+def unless_coded(numbers: NumberColumn, header: str, column: Shapes) -> NumberColumn:
+    """Versions and a ledger's amounts look like numbers, and a number would change their meaning."""
+    if numbers.values is None:
+        found = [_LEDGER.fullmatch(text[:80]) for text in column.cells[:_SAMPLE].to_pylist() if text]
+        if not numbers.note and 2 * sum(bool(f and split_number(f[1])) for f in found) > len(found):
+            return NumberColumn(note="stays text, because CR and DR can each mean plus or minus.")
+    elif _VERSION.fullmatch(header[-80:]):
+        lengths = {len(shape.partition(".")[2]) for shape in column.distinct[0] if "." in shape}
+        if len(lengths) > 1:
+            return NumberColumn(note="stays text, because version 1.10 is not version 1.1.")
+    return numbers
 
 
 def _may_hold_numbers(column: Shapes, records: Mask) -> bool:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from gridsight.errors import InputError
 from gridsight.read.files import kind_of
 from gridsight.read.workbook.formulas import Calculation, calculate, drop_result
+from gridsight.read.workbook.package import Tab
 from gridsight.read.workbook.reader import find_tables, reading
 from gridsight.read.workbook.saving.draft import Draft
 from gridsight.read.workbook.saving.edit import Edit
@@ -23,6 +25,14 @@ from gridsight.table.model import Position
 _NAMED = 5
 
 
+class Copy(NamedTuple):
+    content: bytes
+    #: What the user should know, one line each.
+    notes: tuple[str, ...] = ()
+    #: Further notes, on where the copy's formulas give other values than the edited table has.
+    differences: tuple[str, ...] = ()
+
+
 def save(source: Path, before: Table, after: Table, target: Path) -> tuple[str, ...]:
     if target.exists() and target.samefile(source):
         raise InputError(f"{target} is an input, and would be overwritten. Give -o another name.")
@@ -32,9 +42,25 @@ def save(source: Path, before: Table, after: Table, target: Path) -> tuple[str, 
         )
     with reading(source):
         book = XlsxBook(source.read_bytes())
-    macros = target.suffix.lower() == ".xlsm"
-    if not macros and book.package.linked(book.package.main, "vbaProject"):
-        raise InputError(f"{source.name} has macros, which {target.name} would lose. End the name in .xlsm.")
+    copy = edited(book, before, after, source.name, target.name, target.suffix.lower() == ".xlsm")
+    _replace(target, copy.content)
+    return (*copy.notes, *copy.differences)
+
+
+def has_macros(book: XlsxBook) -> bool:
+    return bool(book.package.linked(book.package.main, "vbaProject"))
+
+
+def tabs_with_formulas(book: XlsxBook) -> list[Tab]:
+    return [
+        tab for tab in book.package.tabs if re.search(rb"[<:]f[ >/]", book.package.archive.read(tab.part))
+    ]
+
+
+def edited(book: XlsxBook, before: Table, after: Table, source: str, target: str, macros: bool) -> Copy:
+    """`source` and `target` are what messages call the workbook and its copy."""
+    if not macros and has_macros(book):
+        raise InputError(f"{source} has macros, which {target} would lose. End the name in .xlsm.")
     revision = restyled(before, after)
     edit = _edit(source, book, before, revision.table)
     content, calculation, followers, formulas = _written(book, edit, (), macros)
@@ -43,28 +69,30 @@ def save(source: Path, before: Table, after: Table, target: Path) -> tuple[str, 
     if overruled:
         content, calculation, followers, formulas = _written(book, edit, overruled, macros)
         result = XlsxBook(content).sheet(edit.shift.sheet)
-    _replace(target, content)
     failed = calculation.failed if calculation else {}
     computed = (cell for cell in formulas if (edit.shift.sheet, *edit.place(cell)) not in failed)
     differing = [cell for cell in computed if cell not in overruled and not edit.agrees(cell, result)]
     replaced, recomputed = (
         [address(*edit.place(cell)) for cell in sorted(c)] for c in (overruled, differing)
     )
-    notes = _notes(target, calculation, followers, replaced, recomputed)
-    return (*(revision.notes if not formulas else ()), *notes)
+    notes = (*(revision.notes if not formulas else ()), *_notes(target, calculation, followers, replaced))
+    if calculation and not calculation.content:
+        return Copy(content, notes)
+    kept = "formulas were kept, and give other values than the table shown, in"
+    return Copy(content, notes, tuple(_naming(target, kept, recomputed)))
 
 
-def _edit(source: Path, book: XlsxBook, before: Table, after: Table) -> Edit:
+def _edit(source: str, book: XlsxBook, before: Table, after: Table) -> Edit:
     changes = compare(before, after)
     if changes is None:
-        raise InputError(f"The result is no edit of a table in {source.name}. Save it as a file of its own.")
+        raise InputError(f"The result is no edit of a table in {source}. Save it as a file of its own.")
     if before.origin and before.origin[0] in book.hidden:
         sheet = book.sheet(before.origin[0])
         for placed in find_tables(sheet)[0]:
             if (placed.table.origin, placed.table.columns) == (before.origin, before.columns):
                 return Edit(book, sheet, placed, changes)
     raise InputError(
-        f"{source.name} no longer holds the table that was edited. Read it again, and repeat the edit."
+        f"{source} no longer holds the table that was edited. Read it again, and repeat the edit."
     )
 
 
@@ -75,10 +103,7 @@ def _written(
     draft = Draft(book.package)
     followers, formulas = edit.apply(draft, overruled)
     content = draft.content(macros)
-    tabs = [
-        tab for tab in book.package.tabs if re.search(rb"[<:]f[ >/]", book.package.archive.read(tab.part))
-    ]
-    if not tabs:
+    if not (tabs := tabs_with_formulas(book)):
         return content, None, followers, formulas
     calculation = calculate(content)
     if calculation.content:
@@ -101,25 +126,21 @@ def _replace(target: Path, content: bytes) -> None:
 
 
 def _notes(
-    target: Path,
-    calculation: Calculation | None,
-    followers: Followers,
-    replaced: list[str],
-    recomputed: list[str],
+    target: str, calculation: Calculation | None, followers: Followers, replaced: list[str]
 ) -> Iterator[str]:
-    is_computed = calculation is None or calculation.content
-    if calculation and not is_computed:
-        yield f"Formulas in {target.name} get their results when it is opened, since {calculation.reason}."
+    if calculation and not calculation.content:
+        yield f"Formulas in {target} get their results when it is opened, since {calculation.reason}."
     failed = [f"{sheet}!{address(*at)}" for sheet, *at in calculation.failed] if calculation else []
     for text, names in {
         "these formulas could not be computed, and get their results when it is opened:": failed,
         "values took the place of the formulas in": replaced,
-        "formulas were kept, and give other values than the table shown, in": recomputed
-        if is_computed
-        else [],
         "what was deleted is still referred to, as #REF!, by": followers.broken,
         "check these, which find cells by counting and may now miss them:": followers.doubtful,
     }.items():
-        if names := list(dict.fromkeys(names)):
-            more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
-            yield f"In {target.name}, {text} {', '.join(names[:_NAMED])}{more}."
+        yield from _naming(target, text, names)
+
+
+def _naming(target: str, text: str, names: Iterable[str]) -> Iterator[str]:
+    if names := list(dict.fromkeys(names)):
+        more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+        yield f"In {target}, {text} {', '.join(names[:_NAMED])}{more}."

@@ -5,7 +5,7 @@ import { downloadButtons } from "./downloads.js";
 import { Grid } from "./grid.js";
 import { program } from "./program.js";
 import { addFiles, goToCell, light } from "./sources.js";
-import { makeEdit } from "./state.js";
+import { filesAndEdits, makeEdit } from "./state.js";
 
 const SHOWN_ROWS = 200;
 const SHOWN_VALUES = 200;
@@ -86,6 +86,9 @@ function resultTable(turn) {
     .filter((column) => rows.slice(result.header_rows).every((row) => isNumber(row[column - 1])));
   const keep = () => (edited ? makeEdit({ table: edited, content: result }) : addFiles([file()]));
   const canKeep = !edited || turn.sources.some((source) => turn.sees(source, edited));
+  // An edit is downloaded as its own file would be, with that file's other sheets or its separator.
+  const edits = [...turn.edits, { table: edited, content: result }];
+  const fields = () => (edited ? { ...filesAndEdits(turn.sources, edits), name: edited } : { file: file() });
   const grid = () => new Grid({ ...result, rows, numeric_columns }).element;
   const size = `${count(result.rows.length - result.header_rows, "row")} × ${count(rows[0]?.length ?? 0, "column")}`;
   const cut = rows.length < result.rows.length && "The first are shown, and a download has all.";
@@ -95,7 +98,7 @@ function resultTable(turn) {
     h("div.actions", {},
       canKeep && button(edited ? "Apply to the table" : "Add to the tables", edited ? "check" : "plus", keep, "plain"),
       h("span.group", {},
-        downloadButtons(name, () => ({ file: file() })), iconButton("Enlarge", "enlarge", () => enlarge(grid()))),
+        downloadButtons(name, fields), iconButton("Enlarge", "enlarge", () => enlarge(grid()))),
     ),
   );
 }

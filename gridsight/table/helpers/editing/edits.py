@@ -28,6 +28,7 @@ class Edits(Choosing):
         super().__init__(table, name, reads)
         #: What the user should know about the edits so far.
         self.notes: list[str] = []
+        self.on_totals: list[str] = []
 
     def set_cells(self, column: str, value: Content, rows: Chosen | None = None) -> Table:
         """Write a value into a column. A number is written as the column writes its others."""
@@ -163,6 +164,7 @@ class Edits(Choosing):
     def _revised(self, columns: list[Column], origins: Indices | None = None) -> Table:
         revision = revise(self.sheet.table, self.sheet.records if origins is None else origins, columns)
         self.notes += revision.notes
+        self.on_totals += revision.on_totals
         return revision.table
 
 

@@ -51,6 +51,8 @@ class Revision(NamedTuple):
     table: Table
     #: What the user should know, one line each.
     notes: tuple[str, ...] = ()
+    #: Those of the notes that hold only while the totals stay as they are.
+    on_totals: tuple[str, ...] = ()
 
 
 def columns_of(table: Table, rows: Indices) -> list[Column]:
@@ -77,7 +79,7 @@ def under(header: Sequence[str], column: Column) -> Column:
 def assembled(columns: Sequence[Column], header_rows: int, like: Table) -> Table:
     exact = {number: column.exact for number, column in enumerate(columns, 1) if column.exact is not None}
     arrays = tuple(column.cells for column in columns)
-    return Table(arrays, header_rows, decimal_comma=like.decimal_comma, exact=exact)
+    return Table(arrays, header_rows, decimal_comma=like.body.decimal_comma, exact=exact)
 
 
 def revise(table: Table, origins: Indices, columns: Sequence[Column]) -> Revision:
@@ -110,8 +112,9 @@ def revise(table: Table, origins: Indices, columns: Sequence[Column]) -> Revisio
     revised = assembled(whole, header_rows, table)
     spans = _spans(table, revised, rows, [column.origin for column in columns])
     left = f"Check the totals of {', '.join(dict.fromkeys(stale))}: they are no plain sums, and were left."
-    notes = (left,) * bool(stale) + (_WITHIN_SECTIONS,) * bool((np.diff(sections) < 0).any())
-    return Revision(replace(revised, spans=tuple(sorted(spans)), title=table.title), notes)
+    on_totals = (left,) * bool(stale)
+    notes = on_totals + (_WITHIN_SECTIONS,) * bool((np.diff(sections) < 0).any())
+    return Revision(replace(revised, spans=tuple(sorted(spans)), title=table.title), notes, on_totals)
 
 
 def _beside(origins: Indices, last: int) -> Indices:

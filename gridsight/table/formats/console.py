@@ -4,13 +4,46 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
+from gridsight.errors import InputError
+from gridsight.table.model import Document, Table
 from gridsight.table.values import parse_number
+from gridsight.table.values.headers import guess_header_rows
 
 _BAR = re.compile("[|│┃║┆]")
 _BORDER = re.compile(r"(?=.*?[-=─━═]{2})[-=+|: \u2500-\u257f]+\r?\n?")
 _GAP = re.compile(" {2,}")
+#: Where a border crosses the line between two columns.
+_CROSSING = re.compile(r"(?m)^[-=+| \u2500-\u257f]*?[-=─━═][+┼┬╋┳╬╦╪╤][-=─━═][-=+| \u2500-\u257f]*\r?$")
+_SAMPLE = 4000
+
+
+def is_drawn(text: str) -> bool:
+    return bool(_CROSSING.search(text[:_SAMPLE]) and _BAR.search(text[:_SAMPLE]))
+
+
+def is_lined_up(text: str) -> bool:
+    """Whether this starts with a table that spaces alone divide, and that a stray line does not cut short."""
+    sample = text if len(text) <= _SAMPLE else text[: text.rfind("\n", 0, _SAMPLE) + 1]
+    start, end = next(places(sample), (0, 0))
+    header, after = sample[start:].partition("\n")[0], sample[end:].partition("\n")[0]
+    return bool(end) and not re.search("[,;|\t]", header) and not after.strip()
+
+
+def read(text: str) -> Document:
+    """What stands around the tables, such as "(2 rows)", is the document's text."""
+    tables, prose, position = [], [], 0
+    for start, end in places(text):
+        table = Table.from_rows(rows(text[start:end]))
+        tables.append(replace(table, header_rows=guess_header_rows(table)))
+        prose += text[position:start].splitlines()
+        position = end
+    prose += text[position:].splitlines()
+    if not tables or any(map(_CROSSING.match, prose)) or sum(map(_may_be_row, prose)) > 2 * len(tables):
+        raise InputError("The printed rows have different numbers of cells. Export the table as CSV.")
+    return Document(tuple(tables), "\n".join(filter(None, map(str.strip, prose))))
 
 
 def places(text: str) -> Iterator[tuple[int, int]]:
