@@ -17,7 +17,9 @@ from gridsight.solve.results import as_texts
 from gridsight.table.values.shapes import Floats
 
 #: What each of `evidence` counts for, as scripts/ranker/blend.py fits it.
-WEIGHTS = np.array([0.6, 0.3, 0.45, -0.3, -0.3, -0.3, 0.0, -0.3, 3.0])
+WEIGHTS = np.array([0.91, 0.07, 0.18, -0.48, 2.2, -1.81, 5.18, 0.3])
+#: A rating below this mostly says that the model has seen no such program, so it counts for less.
+_UNFAMILIAR = -12
 #: A program that is less likely than this is not run, unless it is the best.
 _WORTH_RUNNING = 0.08
 
@@ -36,10 +38,8 @@ def evidence(options: Mapping[str, Option], ratings: Sequence[float]) -> Floats:
     """A row for each program. A longer one is rated lower just for its length, so that is given too."""
     rows = []
     for (code, option), rating in zip(options.items(), ratings, strict=True):
-        gaps = min(len(option.ignored), 2), min(len(option.unknown), 2), option.is_guess
-        rows.append(
-            [option.logprob, rating, len(code) / 10, *gaps, option.is_verdict, code == CANNOT_TELL, 1]
-        )
+        kinds = min(len(option.unknown), 2), option.is_verdict, code == CANNOT_TELL
+        rows.append([option.logprob, rating, len(code) / 10, *kinds, 1, max(rating, _UNFAMILIAR)])
     return np.array(rows)
 
 

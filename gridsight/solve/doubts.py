@@ -16,8 +16,7 @@ from gridsight.table.values import unsettled_columns
 
 #: A grammar forces some program on a model that has none in mind; it then rates its own tokens low.
 LEAST_LOGPROB = -3.0
-#: Of answers whose chance is above this, about nine in ten are right.
-LEAST_CHANCE = 0.7
+LEAST_CHANCE = 0.75
 _WORDS_NAMED = 4
 
 

@@ -1,4 +1,4 @@
-"""Train the ranker of candidate programs, in about three minutes on one core. Needs torch and scipy.
+"""Train the ranker of candidate programs, in about four minutes on one core. Needs torch and scipy.
 
 python scripts/ranker/train.py CORPUS.jsonl [--made 16000] [--epochs 5] [--everything] [-o ranker.npz]
 

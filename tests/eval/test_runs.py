@@ -294,4 +294,4 @@ def test_question_with_no_answer_is_right_only_if_declined(evaluate, write_lines
         ran = evaluate("questions", file, "--base-url", server.url)
 
     assert [id for id, mark in ran.marks.items() if not mark.get("cause")] == ["declined"]
-    assert "1 of 3, 0.0% of them right" in ran.stdout
+    assert "1 of 3, 0.0% of them right" in (ran.folder / "report.html").read_text()

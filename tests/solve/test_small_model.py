@@ -65,6 +65,7 @@ def ask(question, *tables, model=None, choices=()):
         ("Who launched before 2019?", ["Otto Vance"]),
         ("Did Tan make more trips than Lind?", ["no"]),
         ("Is Vance's catch under 500?", ["yes"]),
+        ("Is the Total catch over 3,000?", ["yes"]),
         ("What is in the third row, column 2?", ["Portlow"]),
         ("How many rows and columns are there?", ["7", "6"]),
     ],
@@ -128,9 +129,9 @@ def test_open_question_is_not_confident_and_lists_what_else_it_could_mean():
 
 def test_model_decides_between_programs_that_the_words_leave_open():
     question = "Who is the greatest?"
+    other = ask(question).alternatives[0]
 
-    assert "Trips" in ask(question, model=Rating("Trips")).code
-    assert "Fee" in ask(question, model=Rating("Fee")).code
+    assert ask(question, model=Rating(other.code)).answer == other.answer
 
 
 def test_misread_cell_stops_the_answer_and_no_other_program_takes_its_place():

@@ -22,8 +22,6 @@ class Option(NamedTuple):
     #: The names and numbers in the question that it leaves out, and the words that the table does not know.
     ignored: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
-    #: It uses a column that the question does not name.
-    is_guess: bool = False
     is_verdict: bool = False
 
 

@@ -57,7 +57,11 @@ def _tests(reading: Reading, link: Linked, value: Value) -> Iterator[Selection]:
     if negation := question.signalling("not", "other") & (1 << first(value.words)) - 1:
         tests = {OPPOSITES[test]: used | negation for test, used in tests.items()} | tests
     for test, used in tests.items():
-        yield _bound(reading, link, where(reading, link, test, *value), test, cue, used)
+        rows = _bound(reading, link, where(reading, link, test, *value), test, cue, used)
+        rows.traits += (f"bound:denied:{min(gap(negation, cue_words | value.words), 4)}",) * bool(
+            used & negation
+        )
+        yield rows
 
 
 def _fits(reading: Reading, link: Linked, value: Value) -> bool:

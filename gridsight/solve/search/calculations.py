@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 from gridsight.solve.search.pairs import CHANGES, Pair, amount
-from gridsight.solve.search.parts import COMPARATIVES, Linked, Part, Reading, Selection, count, outcome
+from gridsight.solve.search.parts import (
+    COMPARATIVES,
+    Linked,
+    Part,
+    Reading,
+    Selection,
+    count,
+    outcome,
+    quoted,
+)
 from gridsight.solve.search.question import first, union
 from gridsight.solve.search.relations import apart, by_column
 from gridsight.solve.search.selections import Selections
@@ -70,8 +80,8 @@ def _operations(reading: Reading, pair: Pair) -> Iterator[tuple[str, int]]:
 def shares(reading: Reading, selections: Selections) -> Iterator[Part]:
     """Some rows as a part of all, or of a wider selection."""
     signalling = reading.question.signalling
-    for helper, words in (("percent_of", signalling("percent")), ("fraction", signalling("fraction"))):
-        for rows in [rows for rows in selections.all[1:] if count(rows)][: 8 * bool(words)]:
+    for helper, words in _sharing(reading):
+        for rows in [rows for rows in selections.all[1:] if count(rows)][:8]:
             wider = [c for c in selections.conditions if c.anchor & rows.anchor == c.anchor != rows.anchor]
             wider = [c for c in wider if c.test and c.test in rows.code][:2]
             for whole in [reading.everything, *wider]:
@@ -82,6 +92,25 @@ def shares(reading: Reading, selections: Selections) -> Iterator[Part]:
                     used = rows.used | words | signalling("total", "all") | (link.match.words if link else 0)
                     result = outcome(getattr(arithmetic, helper), part.result, total.result)
                     yield Part(f"{helper}({part.code}, {total.code})", result, used, traits)
+
+
+def shares_of_all(reading: Reading, selections: Selections) -> Iterator[Part]:
+    """One cell as a part of all the cells, in a table whose few columns split one thing."""
+    if len(reading.amounts) not in (2, 3):
+        return
+    name = " + ".join(link.column.name for link in reading.links if link in reading.amounts)
+    for helper, words in _sharing(reading):
+        for rows, link in product(selections.single[:2], reading.amounts):
+            part, used = amount(reading, rows, link), rows.used | link.match.words | words
+            result = outcome(getattr(arithmetic, helper), part.result, outcome(reading.helpers.total, name))
+            traits = (*rows.traits, *reading.role("pair", link), helper, "share of all")
+            used |= reading.question.signalling("total", "all", "and")
+            yield Part(f"{helper}({part.code}, total({quoted(name)}))", result, used, traits)
+
+
+def _sharing(reading: Reading) -> list[tuple[str, int]]:
+    cues = {"percent_of": "percent", "fraction": "fraction"}
+    return [(helper, words) for helper, cue in cues.items() if (words := reading.question.signalling(cue))]
 
 
 def purchases(reading: Reading, selections: Selections) -> Iterator[Part]:

@@ -47,6 +47,7 @@ def _programs(reading: Reading) -> Iterator[Part]:
     yield from values.across(reading, selections)
     yield from calculations.calculations(reading, two)
     yield from calculations.shares(reading, selections)
+    yield from calculations.shares_of_all(reading, selections)
     yield from calculations.remainders(reading, selections)
     yield from claims.either(reading, two)
     yield from tables(reading, selections)

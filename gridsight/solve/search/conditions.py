@@ -32,6 +32,7 @@ def where(reading: Reading, link: Linked, test: str, value: object, code: str, a
         anchor=anchor,
         fixed=frozenset([link.column.name] if test == "==" else []),
         test=arguments,
+        arguments=(link.column.name, test, value),
         column=link.column.name,
     )
 
@@ -47,7 +48,8 @@ def _named(reading: Reading, mention: Mention) -> Selection:
     by_name = outcome(reading.helpers.rows_named, mention.text)
     traits = [f"{mention.test}:{match.grade}", f"words:{size(match.words.bit_count())}", link.column.kind]
     if isinstance(by_name, Rows) and len(by_name) == 1 and not len(rows.result - by_name):
-        traits += ["total row"] * (not len(rows.result))
+        if not len(rows.result):  # Only its name finds a Total row.
+            traits, rows.test = [*traits, "total row"], ""
         rows = replace(rows, code=f"rows_named({literal})", result=by_name, name=literal)
     rivals = [m.strength for m in reading.mentions if m is not mention and m.match.words & match.words]
     traits += [

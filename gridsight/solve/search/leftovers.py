@@ -51,7 +51,7 @@ class Leftovers:
         if part.used not in self._known:
             self._known[part.used] = tuple(f"left:{kind}" for _, kind in self._unexplained(part.used))
         names_rows = any(trait.startswith("cell:") for trait in part.traits)
-        shape = f"{names_rows}:{is_guess(part)}"
+        shape = f"{names_rows}:{_is_guess(part)}"
         return (*self._known[part.used], *(f"{sign}|{shape}" for sign in self._signs))
 
     def ignored(self, part: Part) -> tuple[str, ...]:
@@ -69,7 +69,7 @@ class Leftovers:
         return tuple(self._question.text[slice(*self._question.spans[index])] for index in members(words))
 
 
-def is_guess(part: Part) -> bool:
+def _is_guess(part: Part) -> bool:
     """Whether it uses a column that the question does not name, other than to name the rows that it found."""
     unnamed = [
         trait

@@ -45,8 +45,9 @@ class Selection(Part):
     weight: float = 0
     #: The columns that it holds to one value.
     fixed: frozenset[str] = frozenset()
-    #: For a single test, the arguments of `rows_where`, and its column.
+    #: For a single test, the arguments of `rows_where` as code and as values, and its column.
     test: str = ""
+    arguments: tuple[Any, ...] = ()
     column: str = ""
     #: A literal that can stand for it, as in `value("Oslo", ...)`.
     name: str = ""

@@ -55,7 +55,9 @@ def both(one: Selection, other: Selection) -> Selection:
     start = f"rows_where({one.test})" if one.test else one.code
     rows = Selection(
         f"{start}.and_where({other.test})" if other.test else f"({start} & {other.code})",
-        outcome(Rows.__and__, one.result, other.result),
+        outcome(Rows.and_where, one.result, *other.arguments)
+        if one.name and other.test and other.arguments
+        else outcome(Rows.__and__, one.result, other.result),
         one.used | other.used,
         (*one.traits, *other.traits, "rows:and"),
         one.anchor | other.anchor,

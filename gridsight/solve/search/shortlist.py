@@ -13,7 +13,7 @@ from gridsight.solve.problem import Problem
 from gridsight.solve.reply import CANNOT_TELL
 from gridsight.solve.results import as_choices, as_texts
 from gridsight.solve.search.candidates import candidates, identity, question_traits
-from gridsight.solve.search.leftovers import Leftovers, is_guess
+from gridsight.solve.search.leftovers import Leftovers
 from gridsight.solve.search.parts import Part, Reading, quoted
 from gridsight.solve.search.profile import Profile
 from gridsight.solve.search.question import Question
@@ -58,9 +58,7 @@ def shortlist(problem: Problem, names: Sequence[str]) -> dict[str, Option]:
                 alike[key], key=lambda one: one.score - _PER_CHARACTER * len(one.code)
             )
             gaps = ((), ()) if code == CANNOT_TELL else (leftovers.ignored(part), leftovers.unknown())
-            options[code] = Option(
-                float(masses[key] - total), *gaps, is_guess(part), isinstance(part.result, bool)
-            )
+            options[code] = Option(float(masses[key] - total), *gaps, isinstance(part.result, bool))
     return options or {CANNOT_TELL: Option(0)}
 
 
