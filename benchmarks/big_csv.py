@@ -1,4 +1,4 @@
-"""Answer one question about a big CSV, by `gridsight ask` and by a plain pandas script, both from cold.
+"""Answer one question about a big CSV, by `gridsight ask` and by a plain pandas script, each a new process.
 
 The model is scripted, so its time is left out. Memory is the peak over all processes together (Linux).
 
@@ -7,6 +7,7 @@ python benchmarks/big_csv.py [--rows 1000000] [--runs 3]
 
 import argparse
 import json
+import os
 import random
 import subprocess
 import sys
@@ -65,6 +66,11 @@ def main() -> None:
         write_orders(path, options.rows)
         plain = [sys.executable, "-c", SCRIPT, path]
         ask = [GRIDSIGHT, "ask", "What is the total Amount?", path, "--base-url", server.url, "--json"]
+        # Both run from bytecode, as after a usual install. An editable or --no-compile one has none.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder) / "bytecode")
+        for command in (plain, ask):
+            timed(command)
         runs = [(timed(plain), timed(ask)) for _ in range(options.runs)]
         megabytes = [peak_megabytes(command) for command in (plain, ask)]
     for (_, expected), (_, output) in runs:

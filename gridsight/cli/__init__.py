@@ -1,5 +1,6 @@
 """The `gridsight` command. Each subcommand parses arguments, calls one function and prints."""
 
+import gc
 import os
 
 import click
@@ -30,6 +31,8 @@ def main() -> None:
     """Ask a table a question; get the answer, the program and the cells behind it."""
     # Arrow's own allocator clears huge pages, which on a large CSV costs more time than reading it.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Imports make many lasting objects, and the usual threshold has them searched for garbage over and over.
+    gc.set_threshold(100_000)
 
 
 for command in (ask, chat, read, serve, render, import_dataset, annotate, train, evaluate):

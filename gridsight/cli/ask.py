@@ -45,6 +45,9 @@ def ask(question: str, files: tuple[Path, ...], output: Path | None, **options: 
 
     The program and the cells behind the result are shown with it. A FILE of - is standard input.
     """
+    from gridsight import sandbox
+
+    sandbox.warm_up()  # On another core, during the imports below.
     from gridsight.cli import saving, terminal
     from gridsight.cli.session import Session
 

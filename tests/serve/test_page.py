@@ -279,3 +279,13 @@ def test_the_api_reference_is_drawn_here_and_follows_the_theme(page, server):
 
     expect(page.locator("section", has_text="/v1/ask").locator("pre")).to_contain_text("-F 'file=@table.png'")
     assert background() != light
+
+
+def test_an_edit_is_downloaded_with_its_files_separator(page, text_model):
+    text_model.script(program('delete_rows("Bus")'))
+    add(page, "costs.csv", "Item;Cost\nRent;1.200\nBus;60\n")
+
+    with page.expect_download() as download:
+        ask(page, "Delete Bus").get_by_role("button", name="Download costs changed as CSV").click()
+
+    assert download.value.path().read_text("utf-8-sig") == "Item;Cost\nRent;1.200\n"
