@@ -51,7 +51,7 @@ def train(
 
     loaded = training.load_recipe(recipe, overrides)
     if dry_run:
-        click.echo(training.dry_run(loaded, output, stage, processes, nodes))
+        click.echo(training.dry_run(loaded, output, stage, processes, nodes, rendezvous))
     elif output:
         click.echo(
             training.train(loaded, output, stage, processes=processes, nodes=nodes, rendezvous=rendezvous)

@@ -85,11 +85,14 @@ def prepare_data(recipe: Recipe, name: str, student: Student, method: str | None
             kept.append(item._replace(offset=rows.tell()))
             rows.write(json.dumps({"id": id, **row}).encode() + b"\n")
         if dropped[_BROKEN] > _MOST_BROKEN * len(kept):
-            raise InputError(f"{dropped[_BROKEN]:,} examples for {name} are broken. The first is {fault}")
+            raise InputError(
+                f"Examples for {name} are broken ({dropped[_BROKEN]:,} of them). The first is {fault}"
+            )
         if not kept:
             causes = describe_dropped(dropped) or "its files are empty"
             raise InputError(f"The {name} stage has no example to use: {causes}. Change {name}.data.")
-        chosen = sorted(_choose(kept, stage, random.Random(recipe.seed), name), key=attrgetter("offset"))
+        chosen = _choose(kept, stage, random.Random(recipe.seed), name, describe_dropped(dropped))
+        chosen.sort(key=attrgetter("offset"))
         dropped["beyond the mix or limit"] = len(kept) - len(chosen)
         with writing(folder / ROWS_FILE) as file:
             for item in chosen:
@@ -138,7 +141,10 @@ def _measure(stage: Stage, student: Student, lesson: Lesson) -> _Measured:
     if isinstance(stage, Grpo):
         tokens += stage.reply_length
     else:
-        tokens += len(student.prompter.reply_tokens(lesson.reply or ""))
+        written = len(student.prompter.reply_tokens(lesson.reply or ""))
+        if lesson.reply_limit and written > lesson.reply_limit:
+            raise Unsuited(f"with a reply over the {lesson.reply_limit:,} tokens that ask allows")
+        tokens += written
         turns.append(Message("assistant", lesson.reply or ""))
     if tokens > (most := min(stage.max_length, student.audience.context_tokens)):
         raise Unsuited(f"over {most:,} tokens")
@@ -151,7 +157,7 @@ def _measure(stage: Stage, student: Student, lesson: Lesson) -> _Measured:
     return row, _Kept(tokens, lesson.method, lesson.kinds, digest)
 
 
-def _choose(kept: list[_Kept], stage: Stage, draw: random.Random, name: str) -> list[_Kept]:
+def _choose(kept: list[_Kept], stage: Stage, draw: random.Random, name: str, left_out: str) -> list[_Kept]:
     """As many as the scarcest part of the mix allows. A larger limit keeps the choice of a smaller one."""
     shuffled = draw.sample(kept, len(kept))
     if not stage.mix:
@@ -163,6 +169,7 @@ def _choose(kept: list[_Kept], stage: Stage, draw: random.Random, name: str) -> 
             parts[kind].append(item)
     if missing := [kind for kind, part in parts.items() if not part]:
         known = sorted({kind for item in kept for kind in item.kinds if kind})
-        raise InputError(f"No example for {name} is of kind {missing[0]!r}. Mix these: {', '.join(known)}.")
+        cause = f"No example for {name} is of kind {missing[0]!r}{f'; left out: {left_out}' * bool(left_out)}"
+        raise InputError(f"{cause}. Mix these: {', '.join(known)}.")
     total = min(stage.limit or len(kept), *(len(parts[kind]) / share for kind, share in shares.items()))
     return [item for kind, part in parts.items() for item in part[: max(1, round(total * shares[kind]))]]

@@ -12,6 +12,10 @@ from gridsight.models.pretrained.images import MAX_IMAGE_TOKENS
 from gridsight.train.recipe import Recipe
 from gridsight.train.student import Student
 
+#: Of each card, while vLLM writes replies.
+VLLM_SHARE = 0.5
+# For its activations and its cache of keys and values.
+_VLLM_WORKING_BYTES = 3 * 2**30
 # The rest is for the allocator's gaps, the vision tower and CUDA itself.
 _USABLE = 0.85
 # Larger passes are no faster.
@@ -95,6 +99,12 @@ def fit(recipe: Recipe, stage: str, student: Student, longest: int, hardware: Ha
 
     width = 4 if wide_weights else 2
     resident = student.weight_count * _bytes_a_weight(recipe, is_grpo, width, deepspeed, hardware.world)
+    vllm_fits = student.weight_count * width + _VLLM_WORKING_BYTES <= VLLM_SHARE * hardware.gpu_bytes
+    vllm = is_grpo and vllm_fits and "vllm" in hardware.libraries
+    offload = on_gpu and resident > 0.35 * hardware.gpu_bytes
+    if vllm and offload and deepspeed == "zero2" and recipe.tuning == "full":
+        # DeepSpeed keeps its buffer of the weights on the card, so those moved back are a second copy.
+        resident += student.weight_count * width
     # The trainer moves all of a step's images to the card before its first pass.
     pixels = min(longest, MAX_IMAGE_TOKENS) * _VALUES_AN_IMAGE_TOKEN.get(student.family, 0)
     waiting = recipe.stages[stage].batch / hardware.world * pixels * width
@@ -117,8 +127,8 @@ def fit(recipe: Recipe, stage: str, student: Student, longest: int, hardware: Ha
         wide_weights=wide_weights,
         deepspeed=deepspeed,
         liger=liger,
-        vllm=is_grpo and "vllm" in hardware.libraries,
-        offload=on_gpu and resident > 0.35 * hardware.gpu_bytes,
+        vllm=vllm,
+        offload=offload,
         checkpointing=checkpointing,
         tokens_per_pass=max(longest, budget),
         replies_at_once=max(1, int(free / (longest * _bytes_a_written_token(student, width)))),

@@ -81,12 +81,17 @@ class Job(BaseModel):
             f"DeepSpeed {fit.deepspeed}": fit.deepspeed,
             f"rollouts by {'vLLM' if fit.vllm else 'transformers'}": self.name == "grpo",
         }
+        recipe, size = self.recipe, self.examples_a_step
+        adapter = f"a {recipe.tuning.replace('lora', 'fresh')} LoRA adapter of rank {recipe.lora.rank}"
         lines = {
             "from": f"{self.model}{f', with {self.adapter}' if self.adapter else ''}",
+            "tunes": "the whole language model" if recipe.tuning == "full" else adapter,
+            "replies": "without their programs" if self.name == "reasoning" and not recipe.code else None,
             "examples": f"{data.examples:,}, with {data.tokens:,} tokens; the longest has {data.longest:,}",
             "left out": describe_dropped(data.dropped),
             "method": data.method if self.name != "recognition" else None,
-            "steps": f"{self.steps:,} of {self.stage.batch}, at a rate of {self.stage.learning_rate:g}",
+            "steps": f"{self.steps:,}, of {size} examples each, at a rate of {self.stage.learning_rate:g}",
+            "epochs": f"{self.steps * size / data.examples:,.1f}",
             "hardware": self.hardware,
             "passes": f"{self.passes} a step in each process, of up to {fit.tokens_per_pass:,} tokens",
             "settings": ", ".join(name for name, is_on in switches.items() if is_on),

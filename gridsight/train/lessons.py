@@ -37,6 +37,8 @@ class Lesson:
     reply: str | None = None
     method: str | None = None
     example: dict[str, Any] | None = None
+    #: Where `ask` would cut the reply off.
+    reply_limit: int | None = None
     #: The names by which a mix may choose it.
     kinds: tuple[str | None, ...] = ()
 
@@ -93,14 +95,15 @@ class Syllabus:
         if name == "vision" and not sees_images:
             raise Unsuited(_NEEDS_EYES)
         method = METHODS[name]
-        turns = method.prompt(problem_for(example, name, sees_images), self.audience).messages
-        lesson = Lesson(turns, example.image_path if any(t.images for t in turns) else None, method=name)
+        prompt = method.prompt(problem_for(example, name, sees_images), self.audience)
+        image = example.image_path if any(turn.images for turn in prompt.messages) else None
+        lesson = Lesson(prompt.messages, image, method=name, reply_limit=prompt.max_tokens)
         if self.stage == "grpo":
             return replace(lesson, example=_with_absolute_paths(example, folder))
         reply = example.reply or ""
         if not self.code and (solution := method.parse(reply)).code:
             if not solution.answer:
-                raise Unsuited("with nothing but code")
+                raise Unsuited("with nothing but code (code=false)")
             reply = method.target(replace(solution, code=""))
         return replace(lesson, reply=reply)
 

@@ -93,11 +93,18 @@ class Recipe(_Settings):
 
     @property
     def stages(self) -> dict[str, Stage]:
-        return {name: stage for name in STAGES if (stage := getattr(self, name))}
+        """Without data of its own, GRPO takes that of reasoning, mixed and limited likewise."""
+        stages = {name: stage for name in STAGES if (stage := getattr(self, name))}
+        if self.grpo and self.reasoning and not self.grpo.data:
+            choice = {
+                name: getattr(self.grpo, name) or getattr(self.reasoning, name)
+                for name in ("data", "mix", "limit")
+            }
+            stages["grpo"] = self.grpo.model_copy(update=choice)
+        return stages
 
     def data_for(self, name: str) -> list[Path]:
-        borrowed = self.reasoning.data if name == "grpo" and self.reasoning else []
-        if files := self.stages[name].data or borrowed:
+        if files := self.stages[name].data:
             return files
         raise InputError(f"The {name} stage has no data. Add --set {name}.data=FILE, or --set {name}=null.")
 

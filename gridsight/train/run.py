@@ -72,10 +72,13 @@ def dry_run(
     stages: Sequence[str] = (),
     processes: int | None = None,
     nodes: int = 1,
+    rendezvous: str | None = None,
 ) -> str:
     """Check the data and describe the plan. Nothing is written to `output`, and no weights are fetched."""
     names = _begin(recipe, stages)
-    hardware = Hardware.find(processes, nodes, rendezvous="unused")
+    hardware = Hardware.find(processes, nodes, rendezvous)
+    if output:
+        _refuse_foreign(output)
     with tempfile.TemporaryDirectory() as work:
         jobs = plan(recipe, (output or Path(work, "DIR")).absolute(), names, hardware, Path(work))
         texts = [f"{job.name} is done already." if job.merged.exists() else job.describe() for job in jobs]
@@ -93,14 +96,18 @@ def _begin(recipe: Recipe, stages: Sequence[str]) -> list[str]:
     return names
 
 
+def _refuse_foreign(output: Path) -> None:
+    if any(output.glob("*")) and not (output / _MARK).exists():
+        raise InputError(f"{output} holds files that could be overwritten. Choose another output folder.")
+
+
 @contextmanager
 def _claim(output: Path, is_shared: bool) -> Iterator[FileLock]:
     """One node holds the folder throughout. Several take turns with the lock that this gives."""
     lock = FileLock(output / _LOCK, timeout=_WAIT_SECONDS)
     try:
         output.mkdir(parents=True, exist_ok=True)
-        if any(output.iterdir()) and not (output / _MARK).exists():
-            raise InputError(f"{output} holds files that could be overwritten. Choose another output folder.")
+        _refuse_foreign(output)
         (output / _MARK).touch()
         with nullcontext() if is_shared else lock.acquire(blocking=False):
             yield lock

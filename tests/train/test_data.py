@@ -41,6 +41,20 @@ def test_an_example_one_token_too_long_is_dropped_and_counted(prepare, write, fr
     assert json.loads((tmp_path / "dropped.jsonl").read_text())["id"] == "e1"
 
 
+def test_a_reply_that_ask_would_cut_off_is_not_taught(prepare, write, fruit):
+    data, rows = prepare("reasoning", write([fruit, fruit | {"reply": "7" * 1024}]))
+
+    assert [row["id"] for row in rows] == ["e0"]
+    assert data.dropped == {"with a reply over the 1,024 tokens that ask allows": 1}
+
+
+def test_a_kind_that_was_all_left_out_names_the_cause(prepare, write, fruit):
+    program = fruit | {"method": "spreadsheet", "table": TABLE, "reply": "```python\nprint(1)\n```"}
+
+    with pytest.raises(InputError, match=r"left out: 1 with nothing but code \(code=false\)"):
+        prepare("reasoning", write([fruit, program]), code=False, mix={"spreadsheet": 1})
+
+
 def test_held_out_illegible_and_unannotated_examples_are_left_out(prepare, write, fruit):
     changes = [
         {"split": "train"},
@@ -143,7 +157,7 @@ def test_the_hash_follows_the_images_and_not_their_place(prepare, write, fruit, 
 @pytest.mark.parametrize(
     ("change", "settings", "cause"),
     [
-        ({"image": "gone.png"}, {}, "are broken. The first is e0: gone.png cannot be opened"),
+        ({"image": "gone.png"}, {}, r"are broken \(1 of them\). The first is e0: gone.png cannot be opened"),
         ({"method": "magic"}, {}, "no method 'magic'"),
         ({"reply": None}, {}, "1 without a reply"),
         ({}, {"max_length": 100}, "1 over 100 tokens"),
@@ -167,8 +181,25 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(recipe, tmp_path):
     plan = dry_run(recipe(recognition={}, reasoning={"epochs": 5}), tmp_path / "out")
 
     assert f"from      {tmp_path}/out/1-recognition/model" in plan
-    assert "steps     5 of 2" in plan
+    assert "steps     5, of 2 examples each" in plan
+    assert "tunes     a fresh LoRA adapter of rank 8" in plan
     assert not (tmp_path / "out").exists()
+
+
+def test_a_dry_run_says_when_a_large_batch_repeats_the_examples(recipe):
+    plan = dry_run(recipe(tuning="full", reasoning={"batch": 256}))
+
+    assert "epochs    128.0" in plan
+    assert "tunes     the whole language model" in plan
+
+
+def test_a_dry_run_refuses_what_the_run_would(recipe, tmp_path):
+    (tmp_path / ".notes").touch()
+
+    with pytest.raises(InputError, match="could be overwritten"):
+        dry_run(recipe(reasoning={}), tmp_path)
+    with pytest.raises(InputError, match="--rendezvous"):
+        dry_run(recipe(reasoning={}), nodes=2)
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,22 @@ def test_a_model_too_large_for_the_card_is_refused_until_it_is_shared_out():
     assert fit(recipe, "reasoning", QWEN_7B, 4096, cards(79, 8, "deepspeed")).deepspeed == "zero2"
 
 
+def test_vllm_is_left_out_where_its_half_of_the_card_cannot_hold_the_model():
+    chosen = fit(load_recipe("coretab-7b"), "grpo", QWEN_7B, 2048, cards(32, 8, "vllm", "deepspeed"))
+
+    assert not chosen.vllm
+
+
+def test_full_grpo_beside_vllm_needs_the_weights_shared_out():
+    node = cards(79, 8, "vllm", "deepspeed")
+
+    with pytest.raises(SetupError, match="deepspeed=zero3"):
+        fit(load_recipe("coretab-7b", ["tuning=full"]), "grpo", QWEN_7B, 4096, node)
+    assert fit(
+        load_recipe("coretab-7b", ["tuning=full", "deepspeed=zero3"]), "grpo", QWEN_7B, 4096, node
+    ).vllm
+
+
 def test_the_memory_estimate_covers_what_a_pass_keeps():
     sizes = {
         "hidden_size": 256,

@@ -41,6 +41,16 @@ def test_overrides_change_one_setting_and_no_other():
     assert (recipe.lora.rank, recipe.lora.alpha) == (16, 32)
 
 
+def test_grpo_borrows_the_limit_and_mix_with_the_data():
+    ablation = ["reasoning.data=a.jsonl", "reasoning.limit=10", "reasoning.mix={vision: 1}"]
+
+    borrowing = load_recipe("coretab-7b", ablation).stages["grpo"]
+    own = load_recipe("coretab-7b", [*ablation, "grpo.data=b.jsonl"]).stages["grpo"]
+
+    assert (borrowing.limit, borrowing.mix) == (10, {"vision": 1})
+    assert (own.limit, own.mix) == (None, None)
+
+
 def test_paths_follow_the_recipe_file_and_overrides_the_working_folder(tmp_path, monkeypatch):
     (tmp_path / "deep/weights").mkdir(parents=True)
     (tmp_path / "deep/mine.yaml").write_text("model: weights\nreasoning: {data: a.jsonl}\ngrpo: {}")

@@ -20,6 +20,7 @@ from gridsight.solve import Audience
 from gridsight.tasks import Example
 from gridsight.train import batches, checks, reward
 from gridsight.train.data import ROWS_FILE
+from gridsight.train.engine.rollouts import send_only_the_adapter, vllm_rank
 from gridsight.train.engine.settings import grpo_settings, supervised_settings
 from gridsight.train.engine.speed import speed_up
 from gridsight.train.job import Job, steps_in
@@ -42,7 +43,10 @@ def run_stage(job: Job) -> None:
 
 def pipeline_for(job: Job) -> _Pipeline:
     if isinstance(job.stage, Grpo):
-        return _Grpo(job, _GrpoArguments(**grpo_settings(job, job.stage)))
+        arguments = _GrpoArguments(**grpo_settings(job, job.stage))
+        # Only vLLM reads this copy of the rank.
+        arguments.training_args.lora_rank = vllm_rank(arguments.lora_rank)
+        return _Grpo(job, arguments)
     return _Supervised(job, _SftArguments(**supervised_settings(job)))
 
 
@@ -130,6 +134,8 @@ class _Grpo(_Pipeline, SwiftRLHF):
         return super()._get_trainer_kwargs() | {"reward_funcs": [accuracy, format]}
 
     def train(self, trainer: Any) -> Any:
+        if trainer.rollout_enable_lora:
+            send_only_the_adapter(trainer)
         if not self.job.fit.vllm:
             trainer.engine.max_batch_size = self.job.fit.replies_at_once
             # What a request leaves unset comes from these, and Qwen's own take only the likeliest token.

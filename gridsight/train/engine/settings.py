@@ -7,6 +7,7 @@ from typing import Any
 from gridsight.machine import available_cpus
 from gridsight.models import hub
 from gridsight.train.data import ROWS_FILE
+from gridsight.train.engine.rollouts import vllm_settings
 from gridsight.train.engine.template import swift_name
 from gridsight.train.job import Job
 from gridsight.train.recipe import Grpo
@@ -16,10 +17,14 @@ _PROJECTIONS = r"model\.(language_model\.|text_model\.)?layers\.\d+\.\w+\.(q|k|v
 _LOADING_WORKERS = 4
 
 
+def _family(job: Job) -> str:
+    return hub.read_json(hub.fetch(job.model, hub.MODEL_FILES) / "config.json")["model_type"]
+
+
 def common_settings(job: Job) -> dict[str, Any]:
     recipe, stage, fit = job.recipe, job.stage, job.fit
     folder = hub.fetch(job.model, hub.MODEL_FILES)
-    name = swift_name(hub.read_json(folder / "config.json")["model_type"])
+    name = swift_name(_family(job))
     checkpoint = job.last_checkpoint()
     return {
         # On resuming, the trainer silently skips the weights that were saved under their published names.
@@ -92,18 +97,9 @@ def supervised_settings(job: Job) -> dict[str, Any]:
 
 def grpo_settings(job: Job, stage: Grpo) -> dict[str, Any]:
     """Without a reference of its own, ms-swift takes the model with the fresh adapter switched off."""
-    vllm = {
-        "use_vllm": True,
-        "vllm_mode": "colocate",
-        "vllm_gpu_memory_utilization": 0.5,
-        "vllm_max_model_len": stage.max_length,
-        "sleep_level": 1,
-        "offload_model": job.fit.offload,
-        "offload_optimizer": job.fit.offload,
-    }
     return {
         **common_settings(job),
-        **(vllm if job.fit.vllm else {}),
+        **(vllm_settings(job, _family(job)) if job.fit.vllm else {}),
         "rlhf_type": "grpo",
         "ref_model": str(hub.fetch(job.model, hub.MODEL_FILES)) if job.recipe.tuning == "full" else None,
         "ref_adapters": [str(job.adapter)] if job.adapter else [],
