@@ -194,3 +194,20 @@ def test_any_question_about_any_table_gives_valid_programs(question, rows):
 
     for code in shortlist(problem, list(problem.tables)):
         assert code == "cannot tell" or compile(code, "program", "exec")
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "word"),
+    [
+        ("Age", ["23", "24"], "older"),
+        ("Age", ["24", "23"], "younger"),
+        ("Born", ["1991", "1990"], "older"),
+        ("Time", ["4:10", "3:55"], "faster"),
+        ("Start", ["3 May 2021", "9 May 2020"], "earlier"),
+    ],
+)
+def test_false_comparison_is_not_turned_round_to_make_it_true(column, cells, word):
+    table = Table.from_rows([["Name", column], *zip(["Ada", "Bo"], cells, strict=True)])
+
+    assert ask(f"Is Ada {word} than Bo?", table).answer == ["no"]
+    assert ask(f"Is Bo {word} than Ada?", table).answer == ["yes"]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from gridsight.solve.search.conditions import TESTS, relation, where
+from gridsight.solve.search.conditions import relation, tests_for, where
 from gridsight.solve.search.parts import Linked, Reading, Selection, outcome, quoted, size
 from gridsight.solve.search.question import first, gap
 from gridsight.table.helpers import Rows
@@ -47,7 +47,7 @@ def bounds(reading: Reading) -> Iterator[Selection]:
 def _tests(reading: Reading, link: Linked, value: Value) -> Iterator[Selection]:
     question = reading.question
     cue, cue_words = relation(question, value.words)
-    tests = dict.fromkeys(TESTS.get(cue, ()), cue_words)
+    tests = dict.fromkeys(tests_for(cue, link.column.kind), cue_words)
     # In "higher than 2019" and "more than in week 1", the number names a row.
     names_a_row = not link.column.is_amount and (
         gap(cue_words, value.words) or cue_words & question.signalling("than")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from gridsight.solve.search.calculations import purchases
-from gridsight.solve.search.conditions import TESTS, relation
+from gridsight.solve.search.conditions import relation, tests_for
 from gridsight.solve.search.extremes import picks
 from gridsight.solve.search.pairs import Pair, amount
 from gridsight.solve.search.parts import COMPARATIVES, Part, Reading, outcome, quoted
@@ -98,7 +98,7 @@ def _sizes(reading: Reading, selections: Selections, pairs: list[Pair]) -> Itera
             is_count = part.code.startswith("count(")
             if number.words & anchor or (is_count and number.value not in range(1000)):
                 continue
-            for test in TESTS.get(cue, ("==",)):
+            for test in tests_for(cue, "count") or ("==",):
                 code, value = part.code, part.result
                 if test == "==" and isinstance(value, float) and not value.is_integer():
                     digits = len(number.literal.partition(".")[2])
@@ -130,7 +130,7 @@ def _orders(reading: Reading, pairs: list[Pair]) -> Iterator[Part]:
         if not (words := question.signalling(cue)):
             continue
         for pair in pairs:
-            for test in ("==",) if cue == "same" else (">", "<"):
+            for test in ("==",) if cue == "same" else _orders_for(cue, pair):
                 code, result = _compared(pair, test)
                 traits = (
                     f"order{test}|{cue}",
@@ -140,6 +140,11 @@ def _orders(reading: Reading, pairs: list[Pair]) -> Iterator[Part]:
                 used = pair.used | words | question.signalling("than")
                 if result is not None:
                     yield Part(code, result, used, (*pair.traits, "order", *traits))
+
+
+def _orders_for(cue: str, pair: Pair) -> tuple[str, ...]:
+    """A higher rank is a lower number, and a rise depends on which of the two came first."""
+    return (">", "<") if pair.kind == "rank" else tests_for(cue, pair.kind) or (">", "<")
 
 
 def _compared(pair: Pair, test: str) -> tuple[str, object]:

@@ -11,7 +11,7 @@ from gridsight.solve.search.question import Question, first, gap, members
 from gridsight.table.helpers import Rows
 
 #: The tests that a word may mean. Older is a higher age, or a lower year.
-TESTS = {
+_TESTS = {
     **dict.fromkeys(("more", "after"), (">",)),
     **dict.fromkeys(("less", "before"), ("<",)),
     **dict.fromkeys(("atleast", "ormore", "since"), (">=",)),
@@ -21,6 +21,20 @@ TESTS = {
     "than": (">", "<"),
     "first": ("==", "<="),
 }
+#: By kind of column, the cues that can only mean more, and those that can only mean less.
+_SETTLED = {
+    "number": (("more", "above", "older"), ("less", "below", "newer")),
+    "count": (("more", "above"), ("less", "below")),
+    "date": (("after", "newer"), ("before", "older")),
+    "clock": (("after",), ("before",)),
+    "duration": (("more", "above", "slower"), ("less", "below", "faster")),
+}
+
+
+def tests_for(cue: str, kind: str) -> tuple[str, ...]:
+    """What this cue may mean for this kind of column. Of two opposite tests, the ranker favours the true."""
+    upward, downward = _SETTLED.get("date" if kind == "year" else kind, ((), ()))
+    return (">",) if cue in upward else ("<",) if cue in downward else _TESTS.get(cue, ())
 
 
 def where(reading: Reading, link: Linked, test: str, value: object, code: str, anchor: int) -> Selection:
@@ -86,7 +100,7 @@ def relation(question: Question, words: int, reach: int = 4) -> tuple[str, int]:
             break
         if cue == "than":
             found = cue, 1 << index
-        elif cue in TESTS:
+        elif cue in _TESTS:
             return cue, found[1] | question.signalling(cue) & (31 << max(index - 4, 0))
     return found
 
@@ -114,7 +128,7 @@ def flags(reading: Reading) -> Iterator[Selection]:
             cue, used = relation(question, average) if average else ("", 0)
             mean = outcome(reading.helpers.average, link.column.name) if cue else None
             options += [
-                (t, mean, f"average({link.literal})", used | average, cue) for t in TESTS.get(cue, ())
+                (t, mean, f"average({link.literal})", used | average, cue) for t in _TESTS.get(cue, ())
             ]
         elif not link.column.is_label:
             options.append(("!=", "", '""', 0, "filled"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, groupby
 
-from gridsight.solve.search.conditions import TESTS, relation, where
+from gridsight.solve.search.conditions import relation, tests_for, where
 from gridsight.solve.search.parts import Reading, Selection, Traits, count, in_order, outcome
 from gridsight.solve.search.question import first, gap
 from gridsight.table.helpers import Rows
@@ -84,7 +84,9 @@ def relatives(reading: Reading, rows: Selection) -> Iterator[Selection]:
     """Rows whose value is above, below or the same as that of one named row."""
     question = reading.question
     cue, used = relation(question, rows.anchor, reach=3)
-    options = [(link, test, cue, used) for link in reading.ordered[:4] for test in TESTS.get(cue, ())]
+    options = [
+        (link, test, cue, used) for link in reading.ordered[:4] for test in tests_for(cue, link.column.kind)
+    ]
     if same := question.signalling("same"):
         options += [(link, "==", "same", same) for link in reading.columns[:4]]
     for link, test, cue, used in options if count(rows) == 1 else ():
