@@ -8,6 +8,8 @@ import prometheus_client
 from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
 from gridsight.serve import failures, routes
@@ -33,8 +35,8 @@ def create_app(gateway: Gateway) -> ASGIApp:
         # Its own documentation pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
-        max_body_size=settings.max_body_bytes,
-        form_limits={"max_part_size": settings.max_body_bytes, "max_fields": 10_000},
+        # Not FastAPI's own limit, which the older release that vLLM needs would ignore.
+        middleware=[Middleware(RequestBodyLimitMiddleware, settings.max_body_bytes)],
         exception_handlers=dict.fromkeys(failures.HANDLED, failures.respond),
     )
     app.state.gateway = gateway

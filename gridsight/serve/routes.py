@@ -14,12 +14,13 @@ from gridsight.serve.edits import table_names
 from gridsight.serve.failures import as_json
 from gridsight.serve.gateway import Gateway
 from gridsight.serve.jobs import Job
+from gridsight.serve.large_forms import LargeFormRoute
 from gridsight.serve.metering import Metered
 from gridsight.serve.records import answer_record, table_record
 from gridsight.solve import rerun
 from gridsight.table import Document, formats
 
-router = APIRouter(prefix="/v1")
+router = APIRouter(prefix="/v1", route_class=LargeFormRoute)
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FILES = {
