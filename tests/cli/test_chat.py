@@ -251,7 +251,7 @@ def test_update_that_loses_columns_is_not_sure(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "code", "saved", "costs"),
+    ("source", "code", "saved", "values"),
     [
         ("Item;Cost\nRent;1.200\nTea;2,5\nBus;60\n", DELETE, "Item;Cost\nRent;1.200\nTea;2,5\n", [1200, 2.5]),
         ("Item;Cost\nRent;1.200\nBus;60\n", DOUBLE, "Item;Cost\nRent;2.400\nBus;120\n", [2400, 120]),
@@ -266,13 +266,13 @@ def test_update_that_loses_columns_is_not_sure(tmp_path):
         ),
     ],
 )
-def test_edited_csv_keeps_its_separator_and_reads_back_with_its_values(source, code, saved, costs):
+def test_edited_csv_keeps_its_separator_and_reads_back_with_its_values(source, code, saved, values):
     Path("in.csv").write_text(source)
 
     invoke(["ask", "Change it", "in.csv", "-o", "out.csv"], code)
 
     assert Path("out.csv").read_text() == saved
-    assert gridsight.load("out.csv").tables[0].to_frame()["Cost"].tolist() == costs
+    assert gridsight.load("out.csv").tables[0].to_frame()["Cost"].tolist() == values
 
 
 def test_csv_of_an_edited_workbook_has_the_digits_that_it_hides():
