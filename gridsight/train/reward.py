@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from gridsight.machine import available_cpus
 from gridsight.models import Reply
 from gridsight.solve import METHODS, Audience
+from gridsight.solve.agreement import Result
 from gridsight.solve.attempt import attempt
 from gridsight.solve.examples import matches, problem_for
 from gridsight.solve.solver import conclude
@@ -26,7 +27,7 @@ def is_right(reply: Reply, example: Example, method_name: str, audience: Audienc
     method, problem = METHODS[method_name], problem_for(example, method_name, audience.sees_images)
     prompt, inputs = method.prompt(problem, audience), method.inputs(problem)
     answer = conclude(attempt(reply, method, prompt, inputs), problem, method, prompt, inputs, "")
-    got = answer.table or [*answer.answer]
+    got: Result = answer.table or [*answer.answer]
     return bool(got) and matches(got, [*(example.answers or [])], example)
 
 
