@@ -116,16 +116,26 @@ class _Checkpoint:
             "--load-format",
             "safetensors",
         ]
-        if self.sees_images and self.config.get("model_type", "").startswith("qwen"):
-            vision = self.config["vision_config"]
-            side = vision.get("patch_size", 14) * vision.get("spatial_merge_size", 2)
-            arguments += ["--mm-processor-kwargs", json.dumps({"max_pixels": MAX_IMAGE_TOKENS * side**2})]
+        # As when a model is trained or run here. A template without this switch ignores it.
+        arguments += ["--default-chat-template-kwargs", json.dumps({"enable_thinking": False})]
+        if self.sees_images and (limit := self._image_limit()):
+            arguments += ["--mm-processor-kwargs", json.dumps(limit)]
         if self.adapter:
             rank = max([self.adapter.get("r", 8), *(self.adapter.get("rank_pattern") or {}).values()])
             room = next((allowed for allowed in _LORA_RANKS if allowed >= rank), rank)
             module = {"name": self.name, "path": str(hub.fetch(self.name, hub.MODEL_FILES).absolute())}
             arguments += ["--lora-modules", json.dumps(module), "--enable-lora", "--max-lora-rank", str(room)]
         return arguments
+
+    def _image_limit(self) -> dict[str, int]:
+        family, vision = self.config.get("model_type", ""), self.config["vision_config"]
+        if family.startswith("qwen"):
+            side = vision.get("patch_size", 14) * vision.get("spatial_merge_size", 2)
+            return {"max_pixels": MAX_IMAGE_TOKENS * side**2}
+        if family == "internvl":
+            # An overview is added to these tiles.
+            return {"max_patches": max(1, MAX_IMAGE_TOKENS // self.config.get("image_seq_length", 256) - 1)}
+        return {}
 
 
 class _Supervisor:

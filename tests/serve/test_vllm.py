@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -76,3 +77,15 @@ def test_a_vllm_that_cannot_start_ends_the_command(stand_in, tmp_path):
     assert ended.returncode == 1
     assert "CUDA out of memory\nError: vLLM ended with status 1 before it was ready" in ended.stderr
     assert "--enable-lora" not in starts(tmp_path)[0]["arguments"]
+
+
+def test_vllm_builds_prompts_as_training_does(stand_in, tmp_path):
+    config = {"model_type": "internvl", "vision_config": {"patch_size": [14, 14]}, "image_seq_length": 256}
+    (tmp_path / "base/config.json").write_text(json.dumps(config))
+    command = [GRIDSIGHT, "serve", "--port=0", "--model", tmp_path / "base", "--vllm", "--vllm-args=--fail"]
+
+    subprocess.run(command, env=os.environ | stand_in, capture_output=True, timeout=120)
+
+    flags = dict(pairwise(starts(tmp_path)[0]["arguments"]))
+    assert json.loads(flags["--mm-processor-kwargs"]) == {"max_patches": 3}
+    assert json.loads(flags["--default-chat-template-kwargs"]) == {"enable_thinking": False}
