@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -17,7 +18,7 @@ from gridsight.models.data_urls import data_url
 from gridsight.models.failures import one_line
 from gridsight.models.thinking import ReplyText
 
-# For servers that do not say. They refuse what does not fit.
+# For servers that do not say. All but Ollama refuse what does not fit.
 _USUAL_CONTEXT_TOKENS = 32_768
 _LISTING_TIMEOUT = openai.Timeout(10, connect=5)
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "authorization")
@@ -27,6 +28,10 @@ _SILENCES: dict[str | None, str] = {
     "length": "used up its tokens before it replied",
     "content_filter": "had its reply withheld by a content filter",
 }
+# The last two are vLLM's.
+_CUTS = ("length", "content_filter", "abort", "repetition")
+# A word, three digits and a mark that stands apart each take at least one token.
+_TOKEN_STARTS = re.compile(r"\b[A-Za-z]+|[0-9]{1,3}| [|,;:]")
 
 
 class RemoteModel(Model):
@@ -85,7 +90,7 @@ class RemoteModel(Model):
                 f"{self.name} at {self._address} {cause}. Check the server, or use another model."
             )
         # A stream that gives no reason for its end was broken off.
-        finished = ending not in ("length", "content_filter") and bool(ending or not request.on_text)
+        finished = ending not in _CUTS and bool(ending or not request.on_text)
         return Reply(reply, None, finished, *tokens)
 
     def _pieces(self, request: Request) -> Iterator[tuple[str, str | None, tuple[int, int] | None]]:
@@ -96,7 +101,17 @@ class RemoteModel(Model):
                 choice, usage = (chunk.get("choices") or [{}])[0], chunk.get("usage")
                 said = choice.get("delta") or choice.get("message") or {}
                 counts = usage and (usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+                if counts and chunk.get("system_fingerprint") == "fp_ollama":
+                    self._refuse_if_shortened(request, counts[0])
                 yield said.get("content") or "", choice.get("finish_reason"), counts
+
+    def _refuse_if_shortened(self, request: Request, tokens_read: int) -> None:
+        """Ollama drops what does not fit its context, and only the count of tokens shows it."""
+        if 0 < tokens_read < sum(len(_TOKEN_STARTS.findall(message.text)) for message in request.messages):
+            raise PromptError(
+                f"Ollama at {self._address} cut the prompt to {tokens_read:,} tokens. "
+                f"Start it with OLLAMA_CONTEXT_LENGTH={_USUAL_CONTEXT_TOKENS}."
+            )
 
     def _send(self, turns: list[Any], request: Request) -> Generator[Any]:
         # Every server knows `max_tokens`, but OpenAI's reasoning models refuse it, and these others too.

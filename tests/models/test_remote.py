@@ -103,10 +103,26 @@ def test_where_the_pieces_break_does_not_change_the_text(thinking, answer, size)
     assert text.finish() == "".join(told) == answer.lstrip()
 
 
-@pytest.mark.parametrize(("reason", "on_text"), [("length", None), ("length", len), (None, len)])
+@pytest.mark.parametrize(
+    ("reason", "on_text"), [("length", None), ("length", len), (None, len), ("abort", None)]
+)
 def test_a_reply_that_was_cut_off_says_so(reason, on_text):
     with ModelServer(Text("The total is 1", reason)) as server:
         assert not open_model(base_url=server.url).chat(HELLO, on_text=on_text).finished
+
+
+def test_a_prompt_that_ollama_shortened_gives_no_answer():
+    table = [Message("user", "| Fig | 1,204 |\n" * 1000)]
+
+    def having_read(tokens):
+        reply = {"choices": [{"message": {"content": "4"}}], "usage": {"prompt_tokens": tokens}}
+        return Raw(200, reply | {"system_fingerprint": "fp_ollama"})
+
+    with ModelServer(having_read(8000), having_read(2050)) as server:
+        model = open_model(base_url=server.url)
+        assert model.chat(table).text == "4"
+        with pytest.raises(ModelError, match=r"cut the prompt to 2,050 tokens.*OLLAMA_CONTEXT_LENGTH"):
+            model.chat(table)
 
 
 def test_settings_that_a_reasoning_model_refuses_are_not_sent_again():
