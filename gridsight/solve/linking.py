@@ -77,7 +77,7 @@ def _score_cells(
 
 def _holding(cells: pa.Array, wanted: list[str]) -> pa.Array:
     if not wanted:
-        return pa.array([], pa.uint64())
+        return pa.nulls(0, pa.uint64())
     words = "|".join(re.escape(t) + (r"\pL{0,3}" if len(t) > 3 and t.isalpha() else "") for t in wanted)
     pattern = f"(?:^|{_EDGE})(?:{words})(?:{_EDGE}|$)"
     return pc.indices_nonzero(pc.match_substring_regex(cells, pattern, ignore_case=True))
