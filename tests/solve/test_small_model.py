@@ -26,6 +26,7 @@ YEARS = Table.from_rows(
     [["", "2021", "2022"], ["Nets", "80", "100"], ["Diesel", "400", "300"], ["Ice", "20", "25"]]
 )
 MENU = Table.from_rows([["scone", "$2.50"], ["fish pie", "$7.00"], ["lemonade", "$1.25"]], header_rows=0)
+BY_WEIGHT = Table.from_rows([["cod", "$5 per pound"], ["squid", "$4 per pound"], ["eel", "$9 per pound"]], 0)
 LEAVES = Table.from_rows([["Stem", "Leaf"], ["1", "2 5 5"], ["2", ""], ["3", "0 7"]])
 
 
@@ -81,6 +82,8 @@ def test_question_about_records_is_answered(question, expected):
         (YEARS, "Which item rose the most from 2021 to 2022?", "Nets"),
         (MENU, "What do 2 scones and a fish pie cost?", "12"),
         (MENU, "I have $10. How much is left after buying a lemonade and a scone?", "6.25"),
+        (BY_WEIGHT, "What is the total cost of 3 pounds of cod and 2 pounds of squid?", "23"),
+        (BOATS, "We wonder whether to expand. How many skippers made more than 10 trips?", "3"),
         (LEAVES, "How many crates held fewer than 31 crabs?", "4"),
     ],
 )

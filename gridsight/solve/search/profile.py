@@ -143,4 +143,4 @@ def _kind(field: Field, filled: list[str], numbers: list[float]) -> str:
         return "clock" if all(re.fullmatch(r"[012]\d:\d\d", text) for text in filled) else "duration"
     if all(re.match(r"(?:1[5-9]|20)\d\d\b(?![.,]\d)", text) for text in filled):
         return "year"
-    return "rank" if _RANK.search(field.name) or filled[0].endswith(("st", "nd", "rd", "th")) else "number"
+    return "rank" if _RANK.search(field.name) or re.search(r"\d(?:st|nd|rd|th)$", filled[0]) else "number"

@@ -120,7 +120,7 @@ class Question:
     def _wants_verdict(self, asking: str) -> bool:
         if self.choices:
             return {"yes", "no"} <= set(map(verdict, self.choices))
-        if _CHECKING.search(self.text.lower()):
+        if _CHECKING.search(asking if self.form else self.text.lower()):
             return True
         clauses = re.split(r"[,:] ", asking)
         is_closed = any(_AUXILIARY.match(clause.strip()) for clause in (clauses[0], clauses[-1]))
