@@ -112,7 +112,9 @@ def memory(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder, sound_teacher(PROGRAMS["vision", "plain"]) as server:
         examples, source = Path(folder, "in.jsonl"), teacher.Source(base_url=server.url)
         write_examples(examples, count)
-        with patch.object(teacher, "open_model", return_value=Thrifty(None, server.url, vision=False)):
+        model = Thrifty(None, server.url, vision=False)
+        # Not a Mock, which would keep a record of every call.
+        with patch.object(teacher, "open_model", lambda *_, **__: model):
             done = run.annotate([examples], Path(folder, "out.jsonl"), Settings(retries=0), teacher=source)
     kept, rejected = done.report.kept, done.report.causes["cites_answer"]
     if (kept, kept + rejected) != (len(range(0, count, SOUND_EVERY)), count):
