@@ -43,4 +43,6 @@ def install_browser() -> None:
 if __name__ == "__main__":
     install_python_packages()
     install_browser()
+    # The tests start many processes, and each would compile its libraries anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     run(PYTHON, "-m", "pytest", *sys.argv[1:])
