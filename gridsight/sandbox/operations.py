@@ -1,4 +1,4 @@
-"""The helpers that edit, merge and draw, among a program's names. Each step builds on the one before."""
+"""The helpers that edit and merge, among a program's names. Each step builds on the one before."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
@@ -12,9 +12,7 @@ from pandas.core.reshape import merge as pandas_merging
 
 from gridsight.table import Table
 from gridsight.table.helpers import merging, namespace
-from gridsight.table.helpers.charts import Charts
 from gridsight.table.helpers.editing import Edits
-from gridsight.table.helpers.editing.choosing import Choosing
 from gridsight.table.helpers.sheet import Reads
 from gridsight.table.values import column_names
 
@@ -31,8 +29,7 @@ class Operations:
         self._given = tables
         self._summary: Callable[[], str] = str
         if tables:
-            for kind in (Choosing, Edits, Charts):
-                names.update({name: self._helper(kind, name) for name in vars(kind) if name[0] != "_"})
+            names.update({name: self._edit(name) for name in vars(Edits) if name[0] != "_"})
             names.update(merge=self._merging(merging.merge), stack=self._merging(merging.stack))
 
     @contextmanager
@@ -57,15 +54,15 @@ class Operations:
         """Of the last merge."""
         return self._summary()
 
-    def _helper(self, kind: type[Choosing], method: str) -> Callable[..., object]:
-        @wraps(getattr(kind, method))
+    def _edit(self, method: str) -> Callable[..., object]:
+        @wraps(getattr(Edits, method))
         def helper(*arguments: object, **options: object) -> object:
             table = self._names["table"]
             name = next((name for name, given in self._given.items() if given is table), None)
             # Places in a changed table say nothing about the cells that the user gave.
-            owner = kind(table, name or "", set() if name is None else self._reads)
+            owner = Edits(table, name or "", set() if name is None else self._reads)
             result = getattr(owner, method)(*arguments, **options)
-            if isinstance(result, Table) and isinstance(owner, Edits):
+            if isinstance(result, Table):
                 self.notes += owner.notes
                 self.on_totals += owner.on_totals
                 self._tables.update({name: result for name, old in self._tables.items() if old is table})

@@ -248,3 +248,12 @@ def test_stem_and_leaf_plot_unfolds_to_its_numbers():
     plot.unfold_leaves()
 
     assert (plot.count(), plot.total("Value")) == (4, 375)
+
+
+def test_a_notebook_can_draw_a_chart_with_the_helpers():
+    from matplotlib import pyplot
+
+    Helpers(COSTS).chart("bar", "Item", "2021")
+
+    assert [bar.get_height() for bar in pyplot.gca().patches] == [900, 80]
+    pyplot.close("all")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gridsight.table.helpers.charts import Charts
 from gridsight.table.helpers.field import Field, Number, Value
 from gridsight.table.helpers.grouping import STATISTICS, Grouping, best
 from gridsight.table.helpers.quantities import as_duration
@@ -18,7 +19,7 @@ from gridsight.table.model import Table
 _TOTAL_COLUMN = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)
 
 
-class Helpers(Grouping):
+class Helpers(Grouping, Charts):
     """Questions about one table, as calls.
 
     `rows` is a selection or a row's name; left out, it is `all_rows()`. Missing values are skipped, and a
