@@ -11,6 +11,7 @@ from gridsight.solve.answer import Evidence
 from gridsight.solve.attempt import Attempt
 from gridsight.solve.choosing import Choice
 from gridsight.solve.methods import Prompt
+from gridsight.solve.oversights import oversights
 from gridsight.solve.problem import Problem
 from gridsight.table.values import unsettled_columns
 
@@ -27,7 +28,14 @@ def about_text(tried: Attempt, prompt: Prompt) -> Iterator[str]:
         yield "The model saw only some of the rows."
 
 
-def about_choice(choice: Choice, prompt: Prompt) -> Iterator[str]:
+def about_choice(choice: Choice, prompt: Prompt, question: str) -> Iterator[str]:
+    option, code = prompt.options[choice.best.reply.text], choice.best.solution.code
+    # No cell spells out "February", yet a program may well choose dates by it.
+    typed = set(" ".join(analysis.literals(code)).casefold().split())
+    option = option._replace(unknown=tuple(word for word in option.unknown if word.casefold() not in typed))
+    if overlooked := list(oversights(question, code, option)):
+        yield from overlooked
+        return
     if choice.chance >= LEAST_CHANCE:
         return
     yield (
@@ -35,7 +43,6 @@ def about_choice(choice: Choice, prompt: Prompt) -> Iterator[str]:
         if choice.rivals
         else "The program may not fit the question."
     )
-    option = prompt.options[choice.best.reply.text]
     if unused := [*option.ignored, *option.unknown][:_WORDS_NAMED]:
         yield f"It makes no use of: {', '.join(unused)}."
 

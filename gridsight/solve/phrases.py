@@ -55,7 +55,7 @@ PHRASES: dict[str, Callable[..., str]] = {
     "rows_after": lambda row: f"the rows after {bare(row)}",
     "rows_before": lambda row: f"the rows before {bare(row)}",
     "count": lambda rows="rows": f"the number of {bare(rows).removeprefix('the ')}",
-    "exists": lambda rows: f"whether there is any of {rows}",
+    "exists": lambda rows: f"whether there are any {bare(rows).removeprefix('the ')}",
     "rank_of": lambda row, column: f"the place of {bare(row)} by {bare(column)}, highest first",
     "count_distinct": lambda column, rows="": (
         f"the number of different values of {bare(column)}{_among(rows)}"

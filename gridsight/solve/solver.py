@@ -85,7 +85,7 @@ def _choose(
     if on_text:
         on_text(choice.best.reply.text)
     answer = conclude(choice.best, problem, method, prompt, inputs, model.name)
-    if not (doubt := " ".join(doubts.about_choice(choice, prompt))):
+    if not (doubt := " ".join(doubts.about_choice(choice, prompt, problem.question))):
         return answer
     alternatives = tuple(
         Alternative(results.as_choices(values, problem.choices), explain(code), code)

@@ -1,0 +1,91 @@
+"""A likely program that plainly misses part of the question is not confident."""
+
+import pytest
+
+from gridsight.models import Model
+from gridsight.solve import Problem, doubts, solve
+from gridsight.solve.explaining import explain
+from gridsight.table import Document, Table
+
+BERTHS = Table.from_rows(
+    [
+        ["Boat", "Harbour", "State", "Monthly fee", "Fuel (litres)", "Moored"],
+        ["Tern", "Skarvik", "Damaged", "$90", "400", "2024-01-08"],
+        ["Puffin", "Skarvik", "Sound", "$45", "250", "2024-02-02"],
+        ["Gannet", "Portlow", "Sound", "$60", "900", "2024-02-14"],
+    ]
+)
+YEARS = Table.from_rows([["Item", "2021", "2022"], ["Nets", "80", "300"], ["Diesel", "400", "350"]])
+
+
+class Favouring(Model):
+    name, context_tokens, is_small = "favouring", 8192, True
+
+    def __init__(self, favourite):
+        self.favourite = favourite
+
+    def rate(self, messages, replies, fixed_messages=0):
+        return [-1 if self.favourite in reply else -80 for reply in replies]
+
+    def _reply(self, request):
+        raise AssertionError("A small model writes no program for a question.")
+
+
+def ask(question, favourite="(", table=BERTHS):
+    return solve(Problem(question, [Document((table,), name="sea.csv")]), Favouring(favourite))
+
+
+@pytest.fixture
+def any_chance_will_do(monkeypatch):
+    monkeypatch.setattr(doubts, "LEAST_CHANCE", 0)
+
+
+@pytest.mark.parametrize(
+    ("question", "favourite", "table", "reason"),
+    [
+        ("What is Tern's fee per year?", "(", BERTHS, "per year, and these values are per month"),
+        ("What would Tern's fee be if it were halved?", "(", BERTHS, "supposes something"),
+        ("How many gallons of fuel does Tern have?", "(", BERTHS, '"gallons"'),
+        ("What is the total Skarvik fee for catamarans?", "(", BERTHS, 'matches "catamarans"'),
+        ("Is there a boat in Skarvik that is not damaged?", "not exists", BERTHS, "the wrong thing"),
+        ("Which boat doesn't have the lowest fee?", "lowest", BERTHS, "denies something"),
+        ("Did any item decline from 2021 to 2022?", "total(", YEARS, "compares totals"),
+        ("and in 2021?", "(", YEARS, "Ask it in full"),
+    ],
+)
+def test_oversight_costs_the_confidence(any_chance_will_do, question, favourite, table, reason):
+    answer = ask(question, favourite, table)
+
+    assert not answer.confident
+    assert reason in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What is Tern's fee per month?", ["$90"]),
+        ("How many litres of fuel does Tern have?", ["400"]),
+        ("How many boats are not in Skarvik?", ["1"]),
+        ("And what is Puffin's fee?", ["$45"]),
+    ],
+)
+def test_question_that_the_program_covers_stays_confident(any_chance_will_do, question, expected):
+    answer = ask(question)
+
+    assert answer.confident
+    assert answer.answer == expected
+
+
+def test_word_that_the_program_holds_is_not_called_unused(monkeypatch):
+    monkeypatch.setattr(doubts, "LEAST_CHANCE", 1)
+    answer = ask("How many boats moored in February?")
+
+    assert answer.answer == ["2"]
+    assert not answer.confident
+    assert "february" not in answer.reason.lower()
+
+
+def test_verdict_is_put_in_plain_words():
+    code = 'exists(rows_where("State", "==", "Damaged"))'
+
+    assert explain(code) == 'whether there are any rows where State is "Damaged"'
