@@ -23,7 +23,9 @@ def model():
 def batches(monkeypatch):
     """How many tokens each run of the network takes."""
     sizes, run = [], Decoder._run
-    monkeypatch.setattr(Decoder, "_run", lambda self, tokens, **kept: sizes.append(len(tokens)) or run(self, tokens, **kept))
+    monkeypatch.setattr(
+        Decoder, "_run", lambda self, tokens, **kept: sizes.append(len(tokens)) or run(self, tokens, **kept)
+    )
     return sizes
 
 
