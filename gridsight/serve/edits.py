@@ -64,6 +64,8 @@ class Replacement(BaseModel):
 
 
 Edit = Correction | Replacement
+#: Every request replays its edits, and each may recompute a workbook.
+MAX_EDITS = 1000
 
 
 def table_names(documents: Sequence[Document]) -> list[list[str]]:

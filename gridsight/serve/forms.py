@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import UploadFile
 from pydantic import AfterValidator, BaseModel, Field, Json
 
-from gridsight.serve.edits import Edit
+from gridsight.serve.edits import MAX_EDITS, Edit
 from gridsight.serve.gateway import Sources
 from gridsight.serve.settings import Method
 from gridsight.serve.uploads import Narrowing, Upload
@@ -18,7 +18,7 @@ _Lines = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 class _Lists(BaseModel):
     """The fields that a form carries as JSON text."""
 
-    edits: Json[list[Edit]] = []
+    edits: Json[Annotated[list[Edit], Field(max_length=MAX_EDITS)]] = []
     history: Json[list[Turn]] = []
 
 
