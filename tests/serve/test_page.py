@@ -56,7 +56,7 @@ def test_an_example_is_answered_lit_up_corrected_and_rated(page, server, vision_
     vision_model.script(program("print(row_with_highest('Revenue')['Shop'])", "Airport"))
 
     page.get_by_text("A screenshot", exact=True).click()
-    page.get_by_role("button", name="Which shop has the highest revenue?").last.click()
+    page.locator("#suggestions").get_by_role("button", name="Which shop has the highest revenue?").click()
 
     expect(page.locator(".value")).to_have_text("Airport")
     expect(page.locator("td.result")).to_have_text("Airport")
