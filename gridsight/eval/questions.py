@@ -11,14 +11,15 @@ from pathlib import Path
 from gridsight.eval.mmtab import corrected, official
 from gridsight.eval.mmtab.shapes import answer_reply
 from gridsight.eval.predictions import Prediction
-from gridsight.eval.replies import gives_answer, integers, readings, same_text, stated_answer
+from gridsight.eval.replies import gives_answer, integers, readings, stated_answer
 from gridsight.eval.scores import passed
 from gridsight.eval.suite import Grade, Item, Query, Suite
 from gridsight.eval.tables import grade_tables, table_reply, tables_in
-from gridsight.solve.examples import true_documents
+from gridsight.solve.examples import extra, true_documents
 from gridsight.solve.reply import is_refusal
 from gridsight.table import Document, Table
 from gridsight.tasks import Example, read_examples
+from gridsight.tasks.matching import same_text
 from gridsight.tasks.structure import ORDERED_TASKS
 
 
@@ -64,7 +65,7 @@ class Questions(Suite):
         if example.task in ORDERED_TASKS:
             is_right = _gives_in_order(reply, example)
         else:
-            is_right = gives_answer(reply, gold, example.question or "", [_extra(example, "scale")])
+            is_right = gives_answer(reply, gold, example.question or "", [extra(example, "scale")])
         return Grade(official.answer(reply, gold), passed(is_right), json.dumps(gold, ensure_ascii=False))
 
     def true_table(self, item: Item) -> Table | None:
@@ -77,12 +78,8 @@ def _sources(example: Example, image: Path | None) -> list[Path | Document]:
     return [image, *true_documents(example)[1:]] if example.other_table else [image]
 
 
-def _extra(example: Example, name: str) -> str:
-    return str((example.model_extra or {}).get(name) or "")
-
-
 def _format(example: Example) -> str:
-    return _extra(example, "table_format") or "html"
+    return extra(example, "table_format") or "html"
 
 
 def _gives_in_order(reply: str, example: Example) -> bool:

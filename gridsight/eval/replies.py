@@ -49,11 +49,6 @@ def integers(*values: object) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d{1,9}", " ".join(texts(values)))))
 
 
-def same_text(got: str, gold: str) -> bool:
-    """For one cell, which unlike an answer may be blank."""
-    return got.strip() == gold.strip() or same_answer([got], [gold])
-
-
 def answer_values(answer: Answer) -> list[str]:
     """A table gives its cells, row by row."""
     if answer.table:

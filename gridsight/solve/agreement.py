@@ -14,6 +14,7 @@ from gridsight.solve.results import as_texts
 from gridsight.table import Table
 from gridsight.table.values import parse_number
 from gridsight.tasks import same_answer
+from gridsight.tasks.matching import same_text
 
 Candidate = TypeVar("Candidate")
 Row = tuple[str, ...]
@@ -154,11 +155,7 @@ def _same_row(got: Row, gold: Row, by_name: bool) -> bool:
     if len(got) != len(gold):
         return False
     ours, theirs = ([text for text in row if text.strip()] for row in (got, gold))
-    return all(map(_same_cell, got, gold)) or (not by_name and same_answer(ours, theirs))
-
-
-def _same_cell(got: str, gold: str) -> bool:
-    return got.strip() == gold.strip() or same_answer([got], [gold])
+    return all(map(same_text, got, gold)) or (not by_name and same_answer(ours, theirs))
 
 
 def _sort_key(row: Sequence[str]) -> list[tuple[float, str]]:

@@ -139,3 +139,8 @@ def _same_amount(got: _Amount, gold: _Amount, scale: str) -> bool:
         factors.append(10.0**gold.power)  # The table's own figure, where its header says "in millions".
     slack = gold.step / 2 + min(abs(gold.value) * 1e-9 + 1e-12, max(1e-6, abs(gold.value) * 1e-15))
     return any(abs(got.value * factor - gold.value) <= slack for factor in factors)
+
+
+def same_text(got: str, gold: str) -> bool:
+    """For one cell, which unlike an answer may be blank."""
+    return got.strip() == gold.strip() or same_answer([got], [gold])

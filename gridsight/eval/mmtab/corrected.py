@@ -9,8 +9,9 @@ from typing import Any
 
 from rapidfuzz.distance import LCSseq
 
-from gridsight.eval.replies import gives_answer, integers, objects, same_text, texts
+from gridsight.eval.replies import gives_answer, integers, objects, texts
 from gridsight.eval.scores import Tallies, passed, retrieval
+from gridsight.tasks.matching import same_text
 
 AXES = ("row", "column")
 SAYS_NONE = re.compile(r"(?is)\b(?:no|not|n't|without)\b.{0,40}merged|^\W*(?:none|no)\b")

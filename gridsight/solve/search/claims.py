@@ -15,8 +15,7 @@ from gridsight.solve.search.selections import Selections, both
 from gridsight.solve.search.values import counted, rankable, scopes, statistic, statistics
 from gridsight.solve.search.words import cue_phrases
 from gridsight.table.helpers import arithmetic
-
-_COMPARE = {"==": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+from gridsight.table.helpers.conditions import COMPARISONS
 
 
 def claims(reading: Reading, selections: Selections, pairs: list[Pair]) -> Iterator[Part]:
@@ -107,7 +106,7 @@ def _sizes(reading: Reading, selections: Selections, pairs: list[Pair]) -> Itera
                 used = part.used | number.words | words | question.signalling("only")
                 yield Part(
                     f"{code} {test} {number.literal}",
-                    outcome(_COMPARE[test], value, number.value),
+                    outcome(COMPARISONS[test], value, number.value),
                     used,
                     traits,
                 )
@@ -155,7 +154,7 @@ def _compared(pair: Pair, test: str) -> tuple[str, object]:
             arithmetic.is_earlier, left.result, right.result
         )
     return f"{pair.left.code} {test} {pair.right.code}", outcome(
-        _COMPARE[test], pair.left.result, pair.right.result
+        COMPARISONS[test], pair.left.result, pair.right.result
     )
 
 

@@ -15,7 +15,7 @@ from gridsight.table.values import parse_number
 from gridsight.table.values.dates import date_readings, parse_date
 from gridsight.table.values.shapes import Mask
 
-_COMPARISONS = {"==": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+COMPARISONS = {"==": operator.eq, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
 def passing(field: Field, rows: Indices, test: str, value: object) -> Mask:
@@ -23,9 +23,9 @@ def passing(field: Field, rows: Indices, test: str, value: object) -> Mask:
         return ~passing(field, rows, "==", value)
     if test in ("contains", "mentions"):
         return (field.containing if test == "contains" else field.mentioning)(str(value))[rows]
-    if test not in _COMPARISONS:
+    if test not in COMPARISONS:
         raise ValueError(f"There is no test {test!r}. Use ==, !=, >, >=, <, <=, contains or mentions.")
-    compare, text = _COMPARISONS[test], str(value)
+    compare, text = COMPARISONS[test], str(value)
     if value is min or value is max:
         keys = field.sort_keys(rows)
         return compare(keys, (np.fmin if value is min else np.fmax).reduce(keys, initial=np.nan))
